@@ -1,0 +1,86 @@
+# SPDX-License-Identifier: GPL-2.0
+# shellcheck shell=bash
+#
+# What a test of the loaded driver sources. It calls plan, then its checks,
+# then finish, which adds the checks that every such test ends with.
+
+TEST_LIB=$(realpath "${BASH_SOURCE[0]%/*}")
+# An installed collection has the test programs beside the tests.
+PATH=${TEST_LIB%/*}:$PATH
+
+. "$TEST_LIB/ktap.sh"
+. "$TEST_LIB/cleanup.sh"
+. "$TEST_LIB/wait.sh"
+. "$TEST_LIB/header.sh"
+. "$TEST_LIB/module.sh"
+. "$TEST_LIB/books.sh"
+. "$TEST_LIB/perf.sh"
+
+CLOSING_CHECKS=3
+DMESG_TROUBLE='WARNING:|BUG:|Oops|Call Trace|general protection|UBSAN:'
+DMESG_TROUBLE+='|unchecked MSR access|NMI received for unknown reason'
+DMESG_TROUBLE+='|detected stall|blocked for more than|hard LOCKUP'
+
+in_rig() {
+	[[ ${ZENPMU_RIG:-} == 1 ]]
+}
+
+# in_variant NAME: is this the test's repeat in that variant?
+in_variant() {
+	[[ ${ZENPMU_VARIANT:-} == "$1" ]]
+}
+
+# Only in a guest does a test load the module unasked.
+provide_module() {
+	module_loaded && return
+	in_rig || skip_all "zenpmu is not loaded"
+	# shellcheck disable=SC2086 # a list of parameters
+	load_module test_knobs=1 ${header[module]} || bail "cannot load zenpmu"
+}
+
+# plan COUNT: the test's own checks, without the closing ones.
+plan() {
+	read_header "$0" || exit
+	((EUID == 0)) || skip_all "needs root"
+	in_rig || [[ ${header[runs]} == host-safe ]] ||
+		skip_all "runs only in the rig"
+
+	plan_depth=${#cleanup_commands[@]}
+	dmesg_mark
+	plan_marker=$dmesg_marker
+	[[ ${header[fresh]} == yes ]] || provide_module
+	! module_loaded || ledger_mark
+	ktap_plan $(($1 + CLOSING_CHECKS))
+}
+
+# allow_dmesg REGEX: lines that this test provokes on purpose.
+allow_dmesg() {
+	dmesg_allowed+=${dmesg_allowed:+|}$1
+}
+
+dmesg_is_clean() {
+	local log
+
+	log=$(dmesg_since "$plan_marker") || return
+	! grep -E "$DMESG_TROUBLE" <<<"$log" | grep -Ev "${dmesg_allowed:-^$}"
+}
+
+module_is_gone() {
+	[[ ${header[fresh]} == yes && ! -e $1 ]]
+}
+
+# finish: end what the test started, put its settings back, and check that
+# the driver is at rest. A test may end with the module unloaded.
+finish() {
+	cleanup_to "$plan_depth"
+	if module_loaded; then
+		wait_until 1 live_is_zero >/dev/null
+		check "live is back at zero" live_is_zero
+		check "the ledger balances" books_balance
+	else
+		check "no PMU is left" module_is_gone "$PMU"
+		check "no debugfs directory is left" module_is_gone "$BOOKS"
+	fi
+	check "dmesg holds no warning" dmesg_is_clean
+	ktap_finish
+}

@@ -1,0 +1,86 @@
+# SPDX-License-Identifier: GPL-2.0
+# shellcheck shell=bash
+#
+# Running the stock perf and reading what it prints.
+
+# The file that the stat_* readers look at: the output of perf stat -x ';'.
+STAT=$TMP/stat.csv
+# The file that perf_record writes and the other helpers read.
+DATA=$TMP/perf.data
+
+# perf_stat ARGUMENT...
+perf_stat() {
+	: >"$STAT"
+	perf stat -x ';' -o "$STAT" "$@"
+}
+
+# stat_column COLUMN EVENT: EVENT is a name as perf prints it, which gives a
+# line for each row of that name, or a row's number from 1. Columns for the
+# CPU (-A), the time (-I) and the cgroup (-G) may come before and after the
+# name, so the others are found from the percentage.
+stat_column() {
+	local line row=0 found=1 count time percent
+	local shape='([^;]+);[^;]*;([^;]*[a-z][^;]*);([^;]*;)?'
+
+	shape+='([0-9]+);([0-9]+\.[0-9]+)(;|$)'
+	while read -r line; do
+		[[ $line =~ $shape ]] || continue
+		((++row))
+		[[ $2 == "$row" || $2 == "${BASH_REMATCH[2]}" ]] || continue
+		# shellcheck disable=SC2034 # read through $1
+		count=${BASH_REMATCH[1]} time=${BASH_REMATCH[4]} \
+			percent=${BASH_REMATCH[5]}
+		echo "${!1}"
+		found=0
+	done <"$STAT"
+	return "$found"
+}
+
+# stat_count EVENT: a number, "<not counted>" or "<not supported>".
+stat_count() {
+	stat_column count "$1"
+}
+
+# stat_time EVENT: nanoseconds on a counter.
+stat_time() {
+	stat_column time "$1"
+}
+
+# stat_running EVENT: that time as a percentage of the time enabled.
+stat_running() {
+	stat_column percent "$1"
+}
+
+# perf_record ARGUMENT...: without the build ids and the BPF side-band thread,
+# which take long under emulation. Its messages show only if it fails.
+perf_record() {
+	rm -f "$DATA"
+	perf record -o "$DATA" --no-buildid --no-buildid-cache --no-bpf-event \
+		"$@" 2>"$TMP/record.err" && return
+	diag "$(<"$TMP/record.err")"
+	return 1
+}
+
+# recorded TYPE: the number of SAMPLE, LOST, FORK... records in $DATA.
+recorded() {
+	perf report -i "$DATA" --stats | awk -v type="$1" '
+		$1 == "TOTAL" { valid = 1 }
+		$1 == type && $2 == "events:" && !n { n = $3 }
+		END { if (!valid) exit 1; print n + 0 }'
+}
+
+# perf_report [SORT_KEY]: a flat profile by period, for report_share.
+perf_report() {
+	perf report -i "$DATA" --stdio --quiet --no-children -g none \
+		--sort "${1:-symbol}" >"$TMP/report"
+}
+
+# report_share NAME: its percentage in the last perf_report.
+report_share() {
+	local share rest
+
+	while read -r share rest; do
+		[[ " $rest " == *" $1 "* ]] && echo "${share%\%}" && return
+	done <"$TMP/report"
+	return 1
+}

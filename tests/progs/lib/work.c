@@ -1,0 +1,90 @@
+// SPDX-License-Identifier: GPL-2.0
+#include <err.h>
+#include <errno.h>
+#include <sched.h>
+#include <signal.h>
+#include <sys/prctl.h>
+#include <sys/wait.h>
+#include <time.h>
+#include <unistd.h>
+
+#include "work.h"
+
+/* Long enough that reading the clock in between is a small part of the work. */
+#define SPIN_STEP 200000
+
+uint64_t now_ns(void)
+{
+	struct timespec now;
+
+	clock_gettime(CLOCK_MONOTONIC, &now);
+	return now.tv_sec * NSEC_PER_SEC + now.tv_nsec;
+}
+
+void spin_ms(unsigned int ms)
+{
+	uint64_t end = now_ns() + ms * NSEC_PER_MSEC;
+
+	while (now_ns() < end)
+		spin(SPIN_STEP);
+}
+
+void sleep_ms(unsigned int ms)
+{
+	struct timespec left = { ms / 1000, ms % 1000 * NSEC_PER_MSEC };
+
+	while (nanosleep(&left, &left) && errno == EINTR)
+		;
+}
+
+bool nap_before(uint64_t deadline)
+{
+	if (now_ns() >= deadline)
+		return false;
+	sleep_ms(1);
+	return true;
+}
+
+void pin_to_cpu(int cpu)
+{
+	cpu_set_t set;
+
+	CPU_ZERO(&set);
+	CPU_SET(cpu, &set);
+	if (sched_setaffinity(0, sizeof(set), &set))
+		err(1, "moving to CPU %d", cpu);
+}
+
+pid_t start_spinner(int cpu)
+{
+	pid_t parent = getpid(), pid = fork();
+
+	if (pid < 0)
+		err(1, "fork");
+	if (pid)
+		return pid;
+
+	prctl(PR_SET_PDEATHSIG, SIGKILL);
+	if (getppid() != parent)
+		_exit(0);
+	/* Its copies of the parent's events would keep them open. */
+	closefrom(STDERR_FILENO + 1);
+	pin_to_cpu(cpu);
+	for (;;)
+		spin(UINT64_MAX);
+}
+
+int wait_child(pid_t pid)
+{
+	int status;
+
+	if (TEMP_FAILURE_RETRY(waitpid(pid, &status, 0)) < 0)
+		err(1, "waiting for process %d", pid);
+	return WIFEXITED(status) ? WEXITSTATUS(status) : 128 + WTERMSIG(status);
+}
+
+void stop_child(pid_t pid)
+{
+	kill(pid, SIGKILL);
+	wait_child(pid);
+}
