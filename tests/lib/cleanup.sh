@@ -22,6 +22,12 @@ cleanup_to() {
 	done
 }
 
+# A second Ctrl-C must not cut this short.
+cleanup_at_exit() {
+	trap '' HUP INT TERM
+	cleanup_to 0
+}
+
 # scoped COMMAND...: run it, then undo what it set and end what it started.
 scoped() {
 	local scope_depth=${#cleanup_commands[@]} scope_status
@@ -78,7 +84,7 @@ TMP=$(mktemp -d -t zenpmu.XXXXXX) || exit
 chmod 755 "$TMP"
 at_exit rm -rf "$TMP"
 # A child that is signalled between its fork and its exec runs the trap too.
-trap '((BASHPID != $$)) || cleanup_to 0' EXIT
+trap '((BASHPID != $$)) || cleanup_at_exit' EXIT
 trap 'exit 129' HUP
 trap 'exit 130' INT
 trap 'exit 143' TERM

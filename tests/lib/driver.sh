@@ -25,9 +25,9 @@ in_rig() {
 	[[ ${ZENPMU_RIG:-} == 1 ]]
 }
 
-# in_variant NAME: is this the test's repeat in that variant?
+# in_variant NAME: is this a repeat in that variant? borrow-busy is a borrow too.
 in_variant() {
-	[[ ${ZENPMU_VARIANT:-} == "$1" ]]
+	[[ ${ZENPMU_VARIANT:-}- == "$1"-* ]]
 }
 
 # Only in a guest does a test load the module unasked.

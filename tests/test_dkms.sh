@@ -1,0 +1,98 @@
+#!/bin/bash
+# SPDX-License-Identifier: GPL-2.0
+# title: DKMS installs, follows a kernel upgrade and a module upgrade, and removes
+# runs: native
+# also: 6.1
+# only: all
+# timeout: 1500
+#
+# In a copy of the kernel's root, without cmake. After each step a guest boots
+# that very root, and loads the module by name. Debian 13's backports supply
+# the newer kernel; Debian 12's root is here for its older DKMS.
+
+. "$(dirname "$0")/lib/ktap.sh"
+. "$(dirname "$0")/lib/cleanup.sh"
+. "$(dirname "$0")/lib/native.sh"
+
+clone=$TMP/zenpmu
+NEXT_VERSION=99.0.0
+
+# check_modprobe NAME VERSION
+check_modprobe() {
+	check_eq "$1" "$2 $RELEASE" "$(
+		"$CHECKOUT/scripts/run" --root "$ROOT" --kernel "$kernel" --no-module \
+			sh -c 'modprobe zenpmu &&
+			test -d /sys/bus/event_source/devices/zenpmu &&
+			cat /sys/module/zenpmu/version && uname -r' | xargs
+	)"
+}
+
+leftovers() {
+	in_root find /etc /usr/lib/modules /usr/src /var/lib/dkms -name '*zenpmu*' 2>&1
+	in_root sh -c 'grep -l zenpmu /lib/modules/*/modules.dep' 2>&1
+}
+
+test_refusals() {
+	check_fails "install names missing headers" "missing: linux-headers-6.99.0" \
+		in_root "$clone/scripts/install" 6.99.0
+	check_fails "install names a missing tool" "apt install dkms" \
+		in_root --ro-bind /dev/null /usr/sbin/dkms "$clone/scripts/install" "$RELEASE"
+	check_fails "install refuses an old kernel" "6.1 or later" \
+		in_root "$clone/scripts/install" 5.15.0
+}
+
+upgrade_kernel() {
+	local old=$RELEASE latest list=etc/apt/sources.list.d/backports.list
+
+	latest=$(rig_root latest) && in_root tee "/$list" <"$latest/$list" &&
+		rig_install "$ROOT" -t trixie-backports linux-{image,headers}-amd64 &&
+		in_root apt-get purge -y "linux-image-$old" "linux-headers-$old" ||
+		return
+	RELEASE=$(rig_release "$ROOT") kernel=latest
+	[[ $RELEASE == "$(rig_release "$latest")" ]] && return
+	echo "apt gave $RELEASE; remove $latest if its kernel is older"
+	return 1
+}
+
+test_module_upgrade() {
+	sed -i "/^PACKAGE_VERSION=/s/=.*/=\"$NEXT_VERSION\"/" "$clone/dkms.conf"
+
+	sed -i '1i #error broken on purpose' "$clone/src/main.c"
+	check_fails "an upgrade that does not build shows why" "broken on purpose" \
+		in_root "$clone/scripts/install" "$RELEASE"
+	check_match "and leaves only the old version, installed" \
+		"^zenpmu/$version, $RELEASE, x86_64: installed\$" "$(in_root dkms status)"
+	sed -i 1d "$clone/src/main.c"
+
+	check_match "install upgrades, and ends with a command to try" \
+		"$NEXT_VERSION is installed.*modprobe zenpmu && sudo perf stat [^"$'\n'"]*\$" \
+		"$(in_root "$clone/scripts/install" "$RELEASE" 2>&1)"
+	check_eq "it keeps one source, of the listed files" \
+		"zenpmu-$NEXT_VERSION Kbuild dkms.conf include scripts src" \
+		"$(cd "$ROOT/usr/src" && kept=(zenpmu-* zenpmu-*/*) && echo "${kept[*]##*/}")"
+	check_modprobe "modprobe loads the new version" "$NEXT_VERSION"
+}
+
+kernel=${ZENPMU_KERNEL:-6.12}
+use_kernel "$kernel"
+use_scratch_root
+in_root apt-get purge -y cmake >"$TMP/purge.log" 2>&1 || bail "$(<"$TMP/purge.log")"
+fresh_clone "$clone"
+version=$(source_version "$clone")
+
+if [[ $kernel == 6.12 ]]; then
+	ktap_plan 14
+else
+	ktap_plan 12
+fi
+test_refusals
+check "dkms installs from the checkout" in_root dkms install "$clone" -k "$RELEASE"
+check_modprobe "modprobe loads it" "$version"
+if [[ $kernel == 6.12 ]]; then
+	check "apt upgrades the kernel" upgrade_kernel
+	check_modprobe "modprobe loads it on the new kernel" "$version"
+fi
+test_module_upgrade
+check "uninstall succeeds" in_root "$clone/scripts/uninstall"
+check_empty "nothing is left" "$(leftovers)"
+ktap_finish
