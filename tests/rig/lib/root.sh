@@ -1,0 +1,153 @@
+# SPDX-License-Identifier: GPL-2.0
+# shellcheck shell=bash
+#
+# Debian roots. Each kernel has one, with its headers, compiler and perf. It is
+# both the place where things are compiled, natively, and the guest's userland.
+
+RIG_BASE_PACKAGES=(
+	bc busybox-static cpio diffutils dkms e2fsprogs file gawk gcc jq kmod
+	libc6-dev make procps python3 strace util-linux xz-utils zstd
+)
+RIG_QEMU_PACKAGES=(
+	bzip2 dpkg-dev libglib2.0-dev meson ninja-build patch pkgconf
+	python3-setuptools python3-venv python3-wheel qemu-system-data seabios
+	zlib1g-dev
+)
+RIG_KERNEL_PACKAGES=(linux-image-amd64 linux-headers-amd64 linux-perf)
+
+# Run a command as root: the real one, or that of a user namespace.
+rig_as_root()
+{
+	if ((EUID == 0)); then
+		"$@"
+	else
+		unshare --map-auto --map-root-user "$@"
+	fi
+}
+
+# rig_need_host_tools: install, or name, the packages that the host lacks.
+rig_need_host_tools()
+{
+	local missing=()
+
+	type -P mmdebstrap >/dev/null || missing+=(mmdebstrap)
+	type -P bwrap >/dev/null || missing+=(bubblewrap)
+	((EUID == 0)) || type -P newuidmap >/dev/null || missing+=(uidmap)
+	((${#missing[@]})) || return 0
+	((EUID == 0)) || rig_die "first run: sudo apt install ${missing[*]}"
+	rig_say "installing ${missing[*]} on this machine"
+	apt-get -qq update >&2
+	DEBIAN_FRONTEND=noninteractive apt-get -qq -o DPkg::Lock::Timeout=300 \
+		install --no-install-recommends debian-archive-keyring \
+		"${missing[@]}" >/dev/null ||
+		rig_die "could not install ${missing[*]}"
+}
+
+# rig_enter --bind|--ro-bind ROOT [BWRAP_OPTION...] COMMAND...
+rig_enter()
+{
+	rig_as_root env -i HOME=/tmp LANG=C.UTF-8 TERM="${TERM:-dumb}" \
+		PATH=/usr/sbin:/usr/bin DEBIAN_FRONTEND=noninteractive \
+		INITRD=No bwrap "$1" "$2" / --dev /dev --proc /proc \
+		--perms 1777 --tmpfs /tmp --unshare-pid --die-with-parent \
+		--ro-bind-try /etc/resolv.conf /etc/resolv.conf \
+		--ro-bind-try /etc/hosts /etc/hosts "${@:3}"
+}
+
+# rig_copy_root FROM TO: a copy that may be changed.
+rig_copy_root()
+{
+	rig_remove "$2" && rig_as_root cp -a --reflink=auto "$1" "$2"
+}
+
+rig_remove()
+{
+	rig_as_root rm -rf --one-file-system "$@"
+}
+
+# rig_install ROOT APT_ARGUMENT...
+rig_install()
+{
+	rig_enter --bind "$1" apt-get update --error-on=any &&
+		rig_enter --bind "$1" apt-get install -y \
+			--no-install-recommends "${@:2}" &&
+		rig_enter --bind "$1" apt-get clean
+}
+
+rig_make_base()
+{
+	local suite=$1 packages=$2 root=$3
+
+	rig_remove "$root" &&
+		rig_as_root mmdebstrap --mode=unshare --variant=apt \
+			--include="$packages" --dpkgopt=force-unsafe-io \
+			--dpkgopt='path-exclude=/usr/share/doc/*' \
+			--dpkgopt='path-exclude=/usr/share/locale/*' \
+			--aptopt='Acquire::Retries "3"' "$suite" "$root"
+}
+
+# rig_base_root SUITE: print the path of a root that has no kernel yet.
+rig_base_root()
+{
+	local packages=("${RIG_BASE_PACKAGES[@]}")
+
+	[[ $1 != trixie ]] || packages+=("${RIG_QEMU_PACKAGES[@]}")
+	rig_cached "base-$1-$(rig_key "${packages[@]}")" \
+		"making a Debian $1 root (about a minute)" \
+		rig_make_base "$1" "${packages[*]}"
+}
+
+rig_make_kernel_root()
+{
+	local base=$1 kernel=$2 root=$3 target=()
+
+	rig_copy_root "$base" "$root" || return
+	if [[ $kernel == latest ]]; then
+		sed -n 's/ trixie main/ trixie-backports main/p' \
+			"$root/etc/apt/sources.list" \
+			>"$root/etc/apt/sources.list.d/backports.list"
+		target=(-t trixie-backports)
+	fi
+	rig_install "$root" "${target[@]}" "${RIG_KERNEL_PACKAGES[@]}"
+}
+
+rig_make_extended_root()
+{
+	local root=${*: -1}
+
+	rig_copy_root "$1" "$root" && rig_install "$root" "${@:2:$#-2}"
+}
+
+# rig_root KERNEL [PACKAGE,...]: print the path of that kernel's root.
+rig_root()
+{
+	local kernel=$1 suite root key packages
+
+	case $kernel in
+	6.1) suite=bookworm ;;
+	6.12 | latest) suite=trixie ;;
+	*) rig_die "unknown kernel '$kernel': use 6.1, 6.12 or latest" ;;
+	esac
+	rig_need_host_tools
+	root=$(rig_base_root "$suite") || exit
+	key=$(rig_key "${root##*/}" "${RIG_KERNEL_PACKAGES[@]}")
+	root=$(rig_cached "root-$kernel-$key" \
+		"installing Linux $kernel and its perf (about a minute)" \
+		rig_make_kernel_root "$root" "$kernel") || exit
+	if [[ -z ${2-} ]]; then
+		echo "$root"
+		return
+	fi
+	mapfile -t packages < <(tr , '\n' <<<"$2" | sort -u | grep .)
+	rig_cached "root-$kernel-$(rig_key "$key" "${packages[@]}")" \
+		"installing ${packages[*]} (about a minute)" \
+		rig_make_extended_root "$root" "${packages[@]}"
+}
+
+# rig_release ROOT: print what "uname -r" says in its guests.
+rig_release()
+{
+	local image=("$1"/boot/vmlinuz-*)
+
+	echo "${image[0]##*/vmlinuz-}"
+}

@@ -1,0 +1,69 @@
+// SPDX-License-Identifier: GPL-2.0
+/*
+ * The clocks of retired instructions: the only part of the model that runs for
+ * every translation block.
+ *
+ * A block is charged whole on entry, and refunded if a fault cuts it short.
+ * Counters never see a charge that may yet be refunded: the alarm looks only at
+ * earlier blocks, and an instruction that touches the PMU ends its block.
+ */
+#include "model.h"
+#include "exec/exec-all.h"
+#include "exec/helper-proto.h"
+#include "tcg/tcg-op.h"
+#include "exec/helper-gen.h"
+
+QEMU_BUILD_BUG_ON(sizeof_field(CPUX86State, amd_pmu_retired) !=
+		  NR_MODES * sizeof(uint64_t));
+
+static void charge(CPUX86State *env, unsigned int mode, int64_t insns)
+{
+	env->amd_pmu_retired[mode] += insns;
+	env->amd_pmu_countdown -= insns;
+}
+
+static TCGv_i64 gen_add_to_field(size_t offset, int64_t amount)
+{
+	TCGv_i64 sum = tcg_temp_new_i64();
+
+	tcg_gen_ld_i64(sum, tcg_env, offset);
+	tcg_gen_addi_i64(sum, sum, amount);
+	tcg_gen_st_i64(sum, tcg_env, offset);
+	return sum;
+}
+
+void amd_pmu_gen_block(uint32_t tb_flags, int insns)
+{
+	unsigned int mode = mode_of(tb_flags);
+	TCGLabel *not_yet = gen_new_label();
+	TCGv_i64 countdown;
+
+	gen_add_to_field(offsetof(CPUX86State, amd_pmu_retired[mode]), insns);
+	countdown = gen_add_to_field(offsetof(CPUX86State, amd_pmu_countdown),
+				     -insns);
+	tcg_gen_brcondi_i64(TCG_COND_GT, countdown, -insns, not_yet);
+	gen_helper_amd_pmu_alarm(tcg_env, tcg_constant_i32(insns));
+	gen_set_label(not_yet);
+}
+
+void amd_pmu_refund(CPUState *cs, uint32_t tb_flags, int insns)
+{
+	charge(cpu_env(cs), mode_of(tb_flags), -insns);
+}
+
+/* The countdown ran out before this block, of which nothing has run yet. */
+void helper_amd_pmu_alarm(CPUX86State *env, uint32_t insns)
+{
+	struct amd_pmu *pmu = env->amd_pmu;
+	uint64_t interrupts = pmu->tallies[MODEL_PMIS];
+	unsigned int mode = mode_of(env->hflags);
+
+	charge(env, mode, -(int64_t)insns);
+	pmu_settle(pmu);
+	pmu_arm(pmu);
+	charge(env, mode, insns);
+
+	/* Take the interrupt here, and not one block further on. */
+	if (pmu->tallies[MODEL_PMIS] != interrupts)
+		cpu_loop_exit_restore(env_cpu(env), GETPC());
+}

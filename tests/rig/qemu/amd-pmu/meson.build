@@ -1,0 +1,10 @@
+# SPDX-License-Identifier: GPL-2.0
+i386_system_ss.add(files(
+  'clock.c',
+  'control.c',
+  'counters.c',
+  'events.c',
+  'interrupt.c',
+  'registers.c',
+  'wake.c',
+))

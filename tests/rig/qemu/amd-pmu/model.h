@@ -1,0 +1,118 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/*
+ * A model of the AMD core PMU for QEMU's TCG.
+ *
+ * Translated code only keeps clocks of retired instructions, one for each mode
+ * that a control register can tell apart. Every event is a fixed multiple of
+ * those clocks, so counters are brought up to date lazily: when the guest
+ * touches the PMU, and when a countdown to the next overflow runs out.
+ *
+ * A vCPU's state belongs to its thread. Only tallies and settings are shared.
+ */
+#ifndef AMD_PMU_MODEL_H
+#define AMD_PMU_MODEL_H
+
+#include "qemu/osdep.h"
+#include "cpu.h"
+#include "abi.h"
+#include "hooks.h"
+
+#define NR_COUNTERS	6
+#define COUNTER_BITS	48
+#define COUNTER_MASK	MAKE_64BIT_MASK(0, COUNTER_BITS)
+#define MERGE_MASK	0xffff
+#define MAX_IN_FLIGHT	32
+
+#define CTL_USR		BIT_ULL(16)
+#define CTL_OS		BIT_ULL(17)
+#define CTL_EDGE	BIT_ULL(18)
+#define CTL_INT		BIT_ULL(20)
+#define CTL_EN		BIT_ULL(22)
+#define CTL_INV		BIT_ULL(23)
+#define CTL_GUEST	BIT_ULL(40)
+#define CTL_HOST	BIT_ULL(41)
+#define CTL_STORED	0x30fffdfffffULL
+
+#define EVENT_CYCLES	0x076
+#define EVENT_MERGE	0xfff
+
+/* A mode is one of the three worlds, plus MODE_USER outside CPL 0. */
+enum {
+	MODE_USER = 1,
+	MODE_NO_SVM = 0,
+	MODE_HOST = 2,
+	MODE_GUEST = 4,
+	NR_MODES = 6
+};
+
+struct counter {
+	uint64_t ctl;
+	uint64_t value;
+	/* Derived from the control registers by pmu_reprogram(). */
+	uint32_t rate;
+	unsigned int modes;	/* a bit for each mode in which it counts */
+	bool paired;
+};
+
+struct amd_pmu {
+	CPUX86State *env;
+	struct counter counters[NR_COUNTERS];
+	uint64_t global_ctl;
+	uint64_t global_status;
+	uint64_t settled[NR_MODES];	/* clocks at the last pmu_settle() */
+	uint64_t due[MAX_IN_FLIGHT];	/* interrupts on their way */
+	unsigned int in_flight;
+	uint64_t tallies[MODEL_NR_TALLIES];
+};
+
+static inline unsigned int ctl_event(uint64_t ctl)
+{
+	return extract64(ctl, 0, 8) | extract64(ctl, 32, 4) << 8;
+}
+
+/* @hflags are the vCPU's, or the copy in a translation block's flags. */
+static inline unsigned int mode_of(uint32_t hflags)
+{
+	unsigned int user = hflags & HF_CPL_MASK ? MODE_USER : 0;
+
+	if (hflags & HF_GUEST_MASK)
+		return MODE_GUEST + user;
+	return (hflags & HF_SVME_MASK ? MODE_HOST : MODE_NO_SVM) + user;
+}
+
+static inline struct amd_pmu *pmu_of(CPUState *cs)
+{
+	return cpu_env(cs)->amd_pmu;
+}
+
+static inline void pmu_tally(struct amd_pmu *pmu, enum model_tally tally)
+{
+	qatomic_set(&pmu->tallies[tally], pmu->tallies[tally] + 1);
+}
+
+/* control.c */
+extern uint64_t pmu_settings[MODEL_NR_SETTINGS];
+bool pmu_control(CPUState *cs, uint32_t request, uint64_t *value);
+
+static inline uint64_t pmu_setting(enum model_setting setting)
+{
+	return qatomic_read(&pmu_settings[setting]);
+}
+
+/* counters.c: settle, then change registers, then arm. */
+void pmu_settle(struct amd_pmu *pmu);
+void pmu_reprogram(struct amd_pmu *pmu, unsigned int n);
+void pmu_arm(struct amd_pmu *pmu);
+uint64_t pmu_read_counter(const struct amd_pmu *pmu, unsigned int n);
+void pmu_jump(struct amd_pmu *pmu, uint64_t events);
+void pmu_stall(struct amd_pmu *pmu, uint64_t cycles);
+
+/* events.c: events per MODEL_RATE_UNIT instructions. */
+uint32_t pmu_event_rate(const CPUX86State *env, uint64_t ctl, bool paired);
+
+/* interrupt.c */
+void pmu_send_interrupt(struct amd_pmu *pmu);
+void pmu_deliver_interrupts(struct amd_pmu *pmu);
+uint64_t pmu_until_interrupt(const struct amd_pmu *pmu);
+
+#endif /* AMD_PMU_MODEL_H */

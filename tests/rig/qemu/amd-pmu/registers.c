@@ -1,0 +1,235 @@
+// SPDX-License-Identifier: GPL-2.0
+/* What a driver sees: CPUID, the MSRs and RDPMC. */
+#include "model.h"
+#include "tcg/helper-tcg.h"
+
+#define MSR_LEGACY_CTL		0xc0010000
+#define MSR_LEGACY_CTR		0xc0010004
+#define MSR_CORE_CTL		0xc0010200
+#define MSR_GLOBAL_STATUS	0xc0000300
+#define NR_LEGACY_COUNTERS	4
+
+#define LEAF_HYPERVISOR		0x40000000
+#define LEAF_EXT_FEATURES	0x80000001
+#define LEAF_PERFMON		0x80000022
+
+/* The global registers are in the order of their addresses. */
+enum reg_kind {
+	REG_STATUS,
+	REG_GLOBAL_CTL,
+	REG_STATUS_CLR,
+	REG_STATUS_SET,
+	REG_CTL,
+	REG_CTR,
+};
+
+struct reg {
+	enum reg_kind kind;
+	unsigned int n;		/* the counter, for REG_CTL and REG_CTR */
+	enum model_pmu needs;
+};
+
+static enum model_pmu pmu_level(const CPUX86State *env)
+{
+	return IS_INTEL_CPU(env) ? MODEL_PMU_NONE : pmu_setting(MODEL_PMU);
+}
+
+static unsigned int nr_counters(const CPUX86State *env)
+{
+	switch (pmu_level(env)) {
+	case MODEL_PMU_V2:
+		return pmu_setting(MODEL_NUM_CORE_PMC);
+	case MODEL_PMU_CORE:
+		return NR_COUNTERS;
+	case MODEL_PMU_LEGACY:
+		return NR_LEGACY_COUNTERS;
+	default:
+		return 0;
+	}
+}
+
+static bool decode_msr(uint32_t msr, struct reg *reg)
+{
+	uint32_t core = msr - MSR_CORE_CTL;
+
+	if (core < 2 * NR_COUNTERS)
+		*reg = (struct reg){ REG_CTL + core % 2, core / 2,
+				     MODEL_PMU_CORE };
+	else if (msr - MSR_LEGACY_CTL < NR_LEGACY_COUNTERS)
+		*reg = (struct reg){ REG_CTL, msr - MSR_LEGACY_CTL,
+				     MODEL_PMU_LEGACY };
+	else if (msr - MSR_LEGACY_CTR < NR_LEGACY_COUNTERS)
+		*reg = (struct reg){ REG_CTR, msr - MSR_LEGACY_CTR,
+				     MODEL_PMU_LEGACY };
+	else if (msr - MSR_GLOBAL_STATUS <= REG_STATUS_SET)
+		*reg = (struct reg){ msr - MSR_GLOBAL_STATUS, 0, MODEL_PMU_V2 };
+	else
+		return false;
+	return true;
+}
+
+static void account(struct amd_pmu *pmu, enum model_tally access)
+{
+	pmu_tally(pmu, access);
+	pmu_settle(pmu);
+	pmu_stall(pmu, pmu_setting(MODEL_COST_RDMSR + access - MODEL_RDMSR));
+}
+
+/*
+ * Returns false if the register reads as zero and drops writes. A fault comes
+ * before the counters settle, since it takes this instruction off the clock.
+ */
+static bool begin_access(struct amd_pmu *pmu, const struct reg *reg,
+			 enum model_tally access, uintptr_t ra)
+{
+	uint64_t dead = pmu_setting(MODEL_DEAD);
+
+	if (pmu_level(pmu->env) < reg->needs ||
+	    reg->n >= nr_counters(pmu->env) || dead == MODEL_DEAD_FAULT ||
+	    (dead == MODEL_DEAD_RDPMC && access == MODEL_RDPMC))
+		raise_exception_err_ra(pmu->env, EXCP0D_GPF, 0, ra);
+
+	account(pmu, access);
+	return dead != MODEL_DEAD_ZERO;
+}
+
+static uint64_t read_reg(const struct amd_pmu *pmu, const struct reg *reg)
+{
+	switch (reg->kind) {
+	case REG_CTL:
+		return pmu->counters[reg->n].ctl;
+	case REG_CTR:
+		return pmu_read_counter(pmu, reg->n);
+	case REG_STATUS:
+		return pmu->global_status | pmu_setting(MODEL_STATUS_JUNK);
+	case REG_GLOBAL_CTL:
+		return pmu->global_ctl;
+	default:
+		return 0;
+	}
+}
+
+static void write_reg(struct amd_pmu *pmu, const struct reg *reg, uint64_t val)
+{
+	uint64_t counter_bits = BIT(nr_counters(pmu->env)) - 1;
+	struct counter *counter = &pmu->counters[reg->n];
+
+	switch (reg->kind) {
+	case REG_CTL:
+		counter->ctl = val & CTL_STORED;
+		pmu_reprogram(pmu, reg->n);
+		if (reg->n % 2)
+			pmu_reprogram(pmu, reg->n - 1);
+		break;
+	case REG_CTR:
+		/* Merge narrows the odd counter even while EN is clear. */
+		if (reg->n % 2 && ctl_event(counter->ctl) == EVENT_MERGE)
+			val &= MERGE_MASK;
+		counter->value = val & COUNTER_MASK;
+		break;
+	case REG_GLOBAL_CTL:
+		pmu->global_ctl = val & counter_bits;
+		for (unsigned int n = 0; n < NR_COUNTERS; n++)
+			pmu_reprogram(pmu, n);
+		break;
+	case REG_STATUS_CLR:
+		pmu->global_status &= ~val;
+		break;
+	case REG_STATUS_SET:
+		pmu->global_status |= val & counter_bits;
+		break;
+	case REG_STATUS:
+		break;
+	}
+}
+
+static void read_to_edx_eax(struct amd_pmu *pmu, const struct reg *reg,
+			    enum model_tally access, uintptr_t ra)
+{
+	bool alive = begin_access(pmu, reg, access, ra);
+	uint64_t val = alive ? read_reg(pmu, reg) : 0;
+
+	pmu->env->regs[R_EAX] = (uint32_t)val;
+	pmu->env->regs[R_EDX] = val >> 32;
+	pmu_arm(pmu);
+}
+
+bool amd_pmu_rdmsr(CPUState *cs, uintptr_t ra)
+{
+	struct reg reg;
+
+	if (!decode_msr(cpu_env(cs)->regs[R_ECX], &reg))
+		return false;
+	read_to_edx_eax(pmu_of(cs), &reg, MODEL_RDMSR, ra);
+	return true;
+}
+
+bool amd_pmu_wrmsr(CPUState *cs, uintptr_t ra)
+{
+	const target_ulong *regs = cpu_env(cs)->regs;
+	struct amd_pmu *pmu = pmu_of(cs);
+	struct reg reg;
+
+	if (!decode_msr(regs[R_ECX], &reg))
+		return false;
+	if (begin_access(pmu, &reg, MODEL_WRMSR, ra))
+		write_reg(pmu, &reg,
+			  deposit64(regs[R_EAX], 32, 32, regs[R_EDX]));
+	pmu_arm(pmu);
+	return true;
+}
+
+/* QEMU has checked CR4.PCE. */
+void amd_pmu_rdpmc(CPUState *cs, uintptr_t ra)
+{
+	struct reg reg = { REG_CTR, cpu_env(cs)->regs[R_ECX],
+			   MODEL_PMU_LEGACY };
+
+	read_to_edx_eax(pmu_of(cs), &reg, MODEL_RDPMC, ra);
+}
+
+/* A memory write need not end its block, so this must not settle. */
+void amd_pmu_lvtpc_written(CPUState *cs)
+{
+	struct amd_pmu *pmu = pmu_of(cs);
+	uint64_t cycles = pmu_setting(MODEL_COST_LVTPC);
+
+	pmu_tally(pmu, MODEL_LVTPC);
+	if (cycles) {
+		pmu_stall(pmu, cycles);
+		pmu->env->amd_pmu_countdown = 0;
+	}
+}
+
+/* Amends what QEMU has put in the four results. */
+void amd_pmu_cpuid(CPUState *cs, uint32_t *eax, uint32_t *ebx, uint32_t *ecx,
+		   uint32_t *edx)
+{
+	const CPUX86State *env = cpu_env(cs);
+	uint64_t value = deposit64(env->regs[R_EBX], 32, 32, env->regs[R_EDX]);
+
+	switch ((uint32_t)env->regs[R_EAX]) {
+	case LEAF_HYPERVISOR:
+		/* Without an IOMMU, Linux uses x2APIC only under KVM's name. */
+		if (env->features[FEAT_1_ECX] & CPUID_EXT_X2APIC) {
+			*ebx = ldl_le_p("KVMK");
+			*ecx = ldl_le_p("VMKV");
+			*edx = 'M';
+		}
+		break;
+	case LEAF_EXT_FEATURES:
+		if (pmu_level(env) >= MODEL_PMU_CORE)
+			*ecx |= CPUID_EXT3_PERFCORE;
+		break;
+	case LEAF_PERFMON:
+		*eax = pmu_level(env) == MODEL_PMU_V2;
+		*ebx = *eax ? nr_counters(env) : 0;
+		break;
+	case MODEL_LEAF:
+		*eax = pmu_control(cs, env->regs[R_ECX], &value) ?
+		       MODEL_DONE : MODEL_REFUSED;
+		*ebx = value;
+		*edx = value >> 32;
+		break;
+	}
+}
