@@ -59,7 +59,7 @@ test_cmake() {
 		in_root cmake -S "$clone" -B "$clone"
 }
 
-use_kernel "${ZENPMU_KERNEL:=6.12}"
+use_kernel "${ZENPMU_KERNEL:=6.12}" "$DEVELOPER_PACKAGES"
 fresh_clone "$clone"
 pristine=$(files_in_clone)
 identity="$(source_version "$clone") $RELEASE"

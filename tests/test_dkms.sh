@@ -76,7 +76,7 @@ test_module_upgrade() {
 kernel=${ZENPMU_KERNEL:-6.12}
 use_kernel "$kernel"
 use_scratch_root
-in_root apt-get purge -y cmake >"$TMP/purge.log" 2>&1 || bail "$(<"$TMP/purge.log")"
+[[ ! -e $ROOT/usr/bin/cmake ]] || bail "this root should have no cmake"
 fresh_clone "$clone"
 version=$(source_version "$clone")
 

@@ -8,13 +8,17 @@ CHECKOUT=$(realpath "${BASH_SOURCE[0]%/*}/../..")
 [[ -e $CHECKOUT/Kbuild ]] || skip_all "needs the source tree"
 . "$CHECKOUT/tests/rig/lib/rig.sh"
 
-# use_kernel KERNEL: set ROOT, RELEASE and HEADERS, the last a path in ROOT.
+# One list for every use, since each list costs a copy of the root.
+# shellcheck disable=SC2034 # for the caller
+DEVELOPER_PACKAGES=cmake,rsync,sparse
+
+# use_kernel KERNEL [PACKAGE,...]: set ROOT, RELEASE, and HEADERS in ROOT.
 use_kernel() {
-	ROOT=$(rig_root "$1") || exit
+	ROOT=$(rig_root "$@") || exit
 	RELEASE=$(rig_release "$ROOT")
 	# shellcheck disable=SC2034 # for the caller
 	HEADERS=/lib/modules/$RELEASE/build
-	root_binding=--ro-bind
+	root_access=ro
 }
 
 # use_scratch_root: go on in a copy of the root, which may be changed.
@@ -24,12 +28,12 @@ use_scratch_root() {
 	copy=$(mktemp -d "$RIG_CACHE/scratch.XXXXXX") || exit
 	at_exit rig_remove "$copy"
 	rig_copy_root "$ROOT" "$copy" || bail "cannot copy $ROOT"
-	ROOT=$copy root_binding=--bind
+	ROOT=$copy root_access=rw
 }
 
 # in_root COMMAND...: $TMP is there too, and is the working directory.
 in_root() {
-	rig_enter "$root_binding" "$ROOT" --bind "$TMP" "$TMP" --chdir "$TMP" "$@"
+	(cd "$TMP" && rig_native "$root_access" "$ROOT" "$@")
 }
 
 # checkout_files: what a clone would hold if everything were committed.
