@@ -60,7 +60,7 @@ rig_make_entry()
 	[[ -e $entry ]] && return
 	[[ -z $description ]] || rig_say "$description"
 	if ! "${@:3}" "$entry.part" >"$entry.log" 2>&1 </dev/null; then
-		tail -n 30 "$entry.log" >&2
+		tail -n 80 "$entry.log" >&2
 		rig_die "could not make ${entry##*/}; the log is $entry.log"
 	fi
 	mv -T "$entry.part" "$entry" || exit "$RIG_EXIT_SETUP"

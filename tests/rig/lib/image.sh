@@ -4,12 +4,13 @@
 # What a guest boots from: its root as a file system image, a kernel and an
 # initramfs. Nothing is compressed, since unpacking is slow under emulation.
 
+RIG_IMAGE_SIZE=6G
 RIG_BOOT_MODULES=(nfit nd_pmem crc32c_generic ext4)
 
 # rig_make_image ROOT IMAGE: a sparse file, with room for the guest to write.
 rig_make_image()
 {
-	rm -f "$2" && truncate -s 6G "$2" &&
+	rm -f "$2" && truncate -s "$RIG_IMAGE_SIZE" "$2" &&
 		rig_enter --ro-bind "$1" --ro-bind "$1" /mnt \
 			--bind "$2" /tmp/image mke2fs -q -t ext4 -d /mnt \
 			-O ^has_journal,^metadata_csum,^resize_inode \

@@ -1,7 +1,20 @@
 # SPDX-License-Identifier: GPL-2.0
 # shellcheck shell=bash
 #
-# The emulated processor: the profiles of --cpu, and the keys of --model.
+# The emulated machine, and QEMU's command line for it.
+#
+# It has no device that works in the background, for guest time would leap
+# ahead while it waited. Its disks are memory: the root image, and an exchange
+# disk that carries one tar archive in and one out.
+
+RIG_RAM_SIZE=2G
+RIG_EXCHANGE_MIB=1024
+RIG_KERNEL_ARGS=(
+	console=ttyS0 loglevel=5 printk.devkmsg=on
+	panic=-1 oops=panic panic_on_warn=1 softlockup_panic=1 nmi_watchdog=0
+	mitigations=off tsc=reliable no_timer_check mem_sleep_default=deep
+	audit=0 cryptomgr.notests init_on_alloc=0
+)
 
 declare -A RIG_PROFILES=(
 	[legacy]="family=0x17 model=0x01 pmu=legacy apic=xapic"
@@ -38,4 +51,71 @@ rig_processor()
 		esac
 	done
 	printf '%s\n' -cpu "$cpu,model-id=Emulated $1" -device "$pmu"
+}
+
+# These two print QEMU's options, one a line.
+
+# rig_memory ID FILE SHARING
+rig_memory()
+{
+	local backend=memory-backend-file,id=$1,mem-path=${2//,/,,}
+
+	printf '%s\n' -object "$backend,size=$(stat -c %s "$2"),$3"
+}
+
+# rig_port ADDRESS FILE
+rig_port()
+{
+	printf '%s\n' -chardev "file,id=port$1,append=on,path=${2//,/,,}" \
+		-device "isa-debugcon,iobase=$1,chardev=port$1"
+}
+
+# rig_supervise SECONDS COMMAND...: the command's descriptors 3 and 4 are pipes,
+# which it can open by name, to our output and errors; its own errors go to 5.
+# It does not outlive this shell.
+rig_supervise()
+{
+	local out err relays status
+
+	exec {out}> >(cat)
+	relays=($!)
+	exec {err}> >(cat >&2)
+	relays+=($!)
+	setpriv --pdeathsig TERM timeout --foreground -k 5 "$@" \
+		3>&"$out" 4>&"$err" 2>&5
+	status=$?
+	exec {out}>&- {err}>&-
+	wait "${relays[@]}"
+	return $status
+}
+
+# rig_launch SCRATCH SECONDS RAM IMAGE SHARING QEMU_OPTION...
+rig_launch()
+{
+	local scratch=$1 base libraries qemu devices
+
+	base=$(rig_base_root trixie) && qemu=$(rig_qemu "$base") || exit
+	libraries=$base/usr/lib/x86_64-linux-gnu
+	mapfile -t devices < <(
+		rig_memory ram "$3" "$5"
+		rig_memory root "$4" "$5"
+		rig_memory exchange "$scratch/exchange" share=on
+		rig_port 0x500 /dev/fd/3
+		rig_port 0x501 /dev/fd/4
+		rig_port 0x502 "$scratch/verdict"
+	)
+	rig_supervise "$2" "$libraries/ld-linux-x86-64.so.2" \
+		--library-path "$libraries" "$qemu" \
+		-L "$base/usr/share/qemu" -L "$base/usr/share/seabios" \
+		-nodefaults -no-user-config -display none -no-reboot -seed 1 \
+		-machine pc,memory-backend=ram,nvdimm=on,smm=off \
+		-m "$RIG_RAM_SIZE,slots=2,maxmem=16G" -rtc clock=vm \
+		-global migration.x-ignore-shared=on \
+		-global migration.store-global-state=off \
+		-chardev "file,id=console,append=on,path=$scratch/console" \
+		-serial chardev:console -d guest_errors -D "$scratch/log" \
+		-device nvdimm,memdev=root -device nvdimm,memdev=exchange \
+		-device isa-debug-exit,iobase=0x503,iosize=1 \
+		-device pvpanic,ioport=0x505 -action panic=pause \
+		"${devices[@]}" "${@:6}" 5>"$scratch/errors"
 }

@@ -23,5 +23,7 @@ RIG_EXIT_SETUP=125
 . "$RIG_DIR/lib/build.sh"
 # shellcheck source=tests/rig/lib/machine.sh
 . "$RIG_DIR/lib/machine.sh"
+# shellcheck source=tests/rig/lib/snapshot.sh
+. "$RIG_DIR/lib/snapshot.sh"
 # shellcheck source=tests/rig/lib/guest.sh
 . "$RIG_DIR/lib/guest.sh"

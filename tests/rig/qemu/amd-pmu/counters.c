@@ -166,18 +166,3 @@ void pmu_stall(struct amd_pmu *pmu, uint64_t cycles)
 			advance(pmu, n, cycles);
 	}
 }
-
-/* Also INIT and the wake-up from S3: the tallies alone live on. */
-void amd_pmu_reset(CPUState *cs)
-{
-	CPUX86State *env = cpu_env(cs);
-	struct amd_pmu *pmu = env->amd_pmu ?: g_new0(struct amd_pmu, 1);
-
-	env->amd_pmu = pmu;
-	pmu->env = env;
-	memset(pmu->counters, 0, sizeof(pmu->counters));
-	pmu->global_ctl = MAKE_64BIT_MASK(0, NR_COUNTERS);
-	pmu->global_status = 0;
-	pmu->in_flight = 0;
-	pmu_arm(pmu);
-}

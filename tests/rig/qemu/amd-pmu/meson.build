@@ -6,5 +6,6 @@ i386_system_ss.add(files(
   'events.c',
   'interrupt.c',
   'registers.c',
+  'state.c',
   'wake.c',
 ))

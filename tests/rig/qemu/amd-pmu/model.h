@@ -56,6 +56,7 @@ struct counter {
 
 struct amd_pmu {
 	CPUX86State *env;
+	/* A snapshot holds all that follows. */
 	struct counter counters[NR_COUNTERS];
 	uint64_t global_ctl;
 	uint64_t global_status;
