@@ -44,7 +44,7 @@ test_cmake() {
 
 	hide_running_kernel
 	check_match "cmake picks the installed headers, and says so" \
-		"6.5.0-headless, has no headers: using $HEADERS" \
+		"6.5.0-headless, has no headers: using ${HEADERS//+/[+]}" \
 		"$(in_root env PATH="$TMP/bin:/usr/bin" cmake -S "$clone" -B "$build" 2>&1)"
 	check "cmake builds" in_root cmake --build "$build" --target "$1"
 	check_eq "it leaves the sources alone" "$pristine" "$(files_in_clone)"

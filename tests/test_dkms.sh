@@ -35,8 +35,10 @@ leftovers() {
 test_refusals() {
 	check_fails "install names missing headers" "missing: linux-headers-6.99.0" \
 		in_root "$clone/scripts/install" 6.99.0
+	in_root mv /usr/sbin/dkms /usr/sbin/dkms.away
 	check_fails "install names a missing tool" "apt install dkms" \
-		in_root --ro-bind /dev/null /usr/sbin/dkms "$clone/scripts/install" "$RELEASE"
+		in_root "$clone/scripts/install" "$RELEASE"
+	in_root mv /usr/sbin/dkms.away /usr/sbin/dkms
 	check_fails "install refuses an old kernel" "6.1 or later" \
 		in_root "$clone/scripts/install" 5.15.0
 }
@@ -60,8 +62,8 @@ test_module_upgrade() {
 	sed -i '1i #error broken on purpose' "$clone/src/main.c"
 	check_fails "an upgrade that does not build shows why" "broken on purpose" \
 		in_root "$clone/scripts/install" "$RELEASE"
-	check_match "and leaves only the old version, installed" \
-		"^zenpmu/$version, $RELEASE, x86_64: installed\$" "$(in_root dkms status)"
+	check_eq "and leaves only the old version, installed" \
+		"zenpmu/$version, $RELEASE, x86_64: installed" "$(in_root dkms status)"
 	sed -i 1d "$clone/src/main.c"
 
 	check_match "install upgrades, and ends with a command to try" \
