@@ -5,7 +5,7 @@
 # initramfs. Nothing is compressed, since unpacking is slow under emulation.
 
 RIG_IMAGE_SIZE=6G
-RIG_BOOT_MODULES=(nfit nd_pmem crc32c_generic ext4)
+RIG_BOOT_MODULES=(nfit nd_pmem ext4)
 
 # rig_make_image ROOT IMAGE: a sparse file, with room for the guest to write.
 rig_make_image()

@@ -13,7 +13,10 @@ RIG_QEMU_PACKAGES=(
 	python3-setuptools python3-venv python3-wheel qemu-system-data seabios
 	zlib1g-dev
 )
-RIG_KERNEL_PACKAGES=(linux-image-amd64 linux-headers-amd64 linux-perf)
+RIG_KERNEL_PACKAGES=(
+	linux-image-amd64 linux-headers-amd64 linux-perf
+	libjson-c-dev libzstd-dev
+)
 
 # Run a command as root: the real one, or that of a user namespace.
 rig_as_root()
