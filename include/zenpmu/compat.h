@@ -1,0 +1,129 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/*
+ * Every difference between the supported kernels. The rest of the driver is
+ * written for the newest; scripts/probe-kernel says what the target has.
+ */
+#ifndef ZENPMU_COMPAT_H
+#define ZENPMU_COMPAT_H
+
+#include <linux/hrtimer.h>
+#include <linux/mm.h>
+#include <linux/perf_event.h>
+#include <linux/syscore_ops.h>
+#include <linux/version.h>
+#include <asm/msr.h>
+#if __has_include(<asm/cpuid/api.h>)
+#include <asm/cpuid/api.h>
+#endif
+
+#include "zenpmu-probes.h"
+
+/* 6.1: all hardware PMUs share one context and one rotation timer. */
+#define ZENPMU_SHARED_CONTEXT	__is_defined(ZENPMU_HAVE_SHARED_CONTEXT)
+/* 6.1: the overflow handler runs an attached BPF program. */
+#define ZENPMU_BPF_IN_HANDLER	__is_defined(ZENPMU_HAVE_BPF_IN_HANDLER)
+/* 6.1 ignores a sample's preset user registers, user stack and cgroup. */
+#define ZENPMU_CAN_PRESET	__is_defined(ZENPMU_HAVE_DYN_SIZE)
+
+/*
+ * Whether this kernel's perf tool opens every PMU that has an alias of a
+ * generic name. No probe can see the tool, so this only sets a default.
+ */
+#define ZENPMU_PERF_MATCHES_ALIASES \
+	(KERNEL_VERSION(6, 19, 0) <= LINUX_VERSION_CODE)
+
+/* The core's mark for a context's dead task and a kernel event's owner. */
+#define ZENPMU_TOMBSTONE	((struct task_struct *)-1L)
+
+#ifndef PERF_PMU_CAP_HETEROGENEOUS_CPUS
+#define PERF_PMU_CAP_HETEROGENEOUS_CPUS 0
+#endif
+#ifndef PERF_PMU_CAP_MEDIATED_VPMU
+#define PERF_PMU_CAP_MEDIATED_VPMU 0
+#endif
+#ifndef PF_USER_WORKER
+#define PF_USER_WORKER PF_IO_WORKER
+#endif
+
+#ifndef rdmsrq
+#define rdmsrq rdmsrl
+#define wrmsrq wrmsrl
+#define rdmsrq_safe rdmsrl_safe
+#define wrmsrq_safe wrmsrl_safe
+#endif
+
+#ifndef ZENPMU_HAVE_DISABLE_IRQ
+#define pending_disable_irq pending_irq
+#endif
+
+#ifdef ZENPMU_HAVE_GUP_VMAS
+#define get_user_pages_remote(...) get_user_pages_remote(__VA_ARGS__, NULL)
+#endif
+
+#ifndef ZENPMU_HAVE_HRTIMER_SETUP
+static inline void hrtimer_setup(struct hrtimer *timer,
+				 enum hrtimer_restart (*fn)(struct hrtimer *),
+				 clockid_t clock, enum hrtimer_mode mode)
+{
+	hrtimer_init(timer, clock, mode);
+	timer->function = fn;
+}
+#endif
+
+#ifdef ZENPMU_HAVE_SYSCORE_DATA
+#define ZENPMU_SYSCORE_ARGS void *unused
+#define ZENPMU_DEFINE_SYSCORE(name, ...)				\
+	static const struct syscore_ops name##_ops = { __VA_ARGS__ };	\
+	static struct syscore name = { .ops = &name##_ops }
+#else
+#define ZENPMU_SYSCORE_ARGS void
+#define ZENPMU_DEFINE_SYSCORE(name, ...)				\
+	static struct syscore_ops name = { __VA_ARGS__ }
+#define register_syscore register_syscore_ops
+#define unregister_syscore unregister_syscore_ops
+#endif
+
+/*
+ * zenpmu_rotation(): the core's structure that holds this CPU's rotation
+ * timer for @pmu. zenpmu_rotation_owner(): the PMU it was made for.
+ */
+#if ZENPMU_SHARED_CONTEXT
+#define zenpmu_rotation(pmu)		this_cpu_ptr((pmu)->pmu_cpu_context)
+#define zenpmu_rotation_owner(of)	(zenpmu_rotation(of)->ctx.pmu)
+#else
+#ifdef ZENPMU_HAVE_CPC_POINTERS
+#define zenpmu_rotation(pmu)		(*this_cpu_ptr((pmu)->cpu_pmu_context))
+#else
+#define zenpmu_rotation(pmu)		this_cpu_ptr((pmu)->cpu_pmu_context)
+#endif
+#define zenpmu_rotation_owner(of)	(of)
+#endif
+
+/* Tells the core of @bytes that a preset field adds to a sample. */
+static inline void zenpmu_sample_grow(struct perf_sample_data *data, u64 bytes)
+{
+#ifdef ZENPMU_HAVE_DYN_SIZE
+	data->dyn_size += bytes;
+#endif
+}
+
+/* Takes a reference on the first page of a VM_PFNMAP mapping, or fails. */
+static inline struct page *zenpmu_get_pfnmap_page(struct vm_area_struct *vma)
+{
+	struct page *page = NULL;
+#ifdef ZENPMU_HAVE_FOLLOW_PFNMAP
+	struct follow_pfnmap_args args = {
+		.vma = vma,
+		.address = vma->vm_start,
+	};
+
+	if (!follow_pfnmap_start(&args)) {
+		page = pfn_to_page(args.pfn);
+		get_page(page);
+		follow_pfnmap_end(&args);
+	}
+#endif
+	return page;
+}
+
+#endif

@@ -1,0 +1,30 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* The module's parameters. Those that root can rewrite need READ_ONCE(). */
+#ifndef ZENPMU_PARAMS_H
+#define ZENPMU_PARAMS_H
+
+#include <linux/types.h>
+
+enum zenpmu_counters {
+	ZENPMU_COUNTERS_AUTO,
+	ZENPMU_COUNTERS_OWN,
+};
+
+enum zenpmu_names {
+	ZENPMU_NAMES_ALIAS,
+	ZENPMU_NAMES_FORMAT,
+};
+
+struct zenpmu_params {
+	bool debug_enable;
+	unsigned int backlog_kb;
+	unsigned int max_sample_rate;
+	unsigned int counters;	/* enum zenpmu_counters */
+	/* Fixed at load. */
+	unsigned int names;	/* enum zenpmu_names */
+	bool test_knobs;
+};
+
+extern struct zenpmu_params zenpmu_params;
+
+#endif

@@ -1,0 +1,113 @@
+// SPDX-License-Identifier: GPL-2.0
+/* The module's parameters, and the checks on what is written to them. */
+#include <linux/moduleparam.h>
+#include <linux/string.h>
+#include <linux/sysfs.h>
+
+#include <zenpmu/compat.h>
+#include <zenpmu/knobs.h>
+#include <zenpmu/params.h>
+
+struct zenpmu_params zenpmu_params __read_mostly = {
+	.backlog_kb = 512,
+	.max_sample_rate = 100000,
+	.counters = ZENPMU_COUNTERS_AUTO,
+	.names = ZENPMU_PERF_MATCHES_ALIASES ? ZENPMU_NAMES_FORMAT :
+					       ZENPMU_NAMES_ALIAS,
+};
+
+DEFINE_STATIC_KEY_FALSE(zenpmu_knobs_key);
+
+/* A number with bounds or, if it has @words, an index into them. */
+struct bounded {
+	unsigned int *value;
+	unsigned int min, max;
+	const char * const *words;
+};
+
+static int bounded_set(const char *text, const struct kernel_param *kp)
+{
+	const struct bounded *param = kp->arg;
+	unsigned int value;
+	char copy[24];
+	int ret;
+
+	if (strscpy(copy, text, sizeof(copy)) < 0)
+		return -EINVAL;
+	if (param->words) {
+		ret = match_string(param->words, param->max + 1, strim(copy));
+		value = ret;
+	} else {
+		ret = kstrtouint(strim(copy), 10, &value);
+	}
+	if (ret < 0 || value < param->min || value > param->max)
+		return -EINVAL;
+
+	WRITE_ONCE(*param->value, value);
+	return 0;
+}
+
+static int bounded_get(char *buf, const struct kernel_param *kp)
+{
+	const struct bounded *param = kp->arg;
+
+	if (param->words)
+		return sysfs_emit(buf, "%s\n", param->words[*param->value]);
+	return sysfs_emit(buf, "%u\n", *param->value);
+}
+
+static const struct kernel_param_ops bounded_ops = {
+	.set = bounded_set,
+	.get = bounded_get,
+};
+
+static struct bounded backlog_kb = {
+	.value = &zenpmu_params.backlog_kb,
+	.max = 64 * 1024,
+};
+
+static struct bounded max_sample_rate = {
+	.value = &zenpmu_params.max_sample_rate,
+	.min = 1,
+	.max = INT_MAX,
+};
+
+static const char * const counters_words[] = {
+	[ZENPMU_COUNTERS_AUTO] = "auto",
+	[ZENPMU_COUNTERS_OWN] = "own",
+};
+
+static struct bounded counters = {
+	.value = &zenpmu_params.counters,
+	.max = ARRAY_SIZE(counters_words) - 1,
+	.words = counters_words,
+};
+
+static const char * const names_words[] = {
+	[ZENPMU_NAMES_ALIAS] = "alias",
+	[ZENPMU_NAMES_FORMAT] = "format",
+};
+
+static struct bounded names = {
+	.value = &zenpmu_params.names,
+	.max = ARRAY_SIZE(names_words) - 1,
+	.words = names_words,
+};
+
+module_param_named(debug_enable, zenpmu_params.debug_enable, bool, 0644);
+MODULE_PARM_DESC(debug_enable, "Log each open, allocate, start, stop, release and close");
+
+module_param_cb(backlog_kb, &bounded_ops, &backlog_kb, 0644);
+MODULE_PARM_DESC(backlog_kb, "KiB of backlog for each sampling event mapped from now on (0 to 65536; default 512)");
+
+module_param_cb(max_sample_rate, &bounded_ops, &max_sample_rate, 0644);
+MODULE_PARM_DESC(max_sample_rate, "Samples a second for one event, past which its period is lengthened (default 100000)");
+
+module_param_cb(counters, &bounded_ops, &counters, 0644);
+MODULE_PARM_DESC(counters, "How to get counters: auto or own");
+
+module_param_cb(names, &bounded_ops, &names, 0444);
+MODULE_PARM_DESC(names, "How perf learns generic names: alias (perf 6.1, 6.12) or format (perf 7); the default suits this kernel's perf");
+
+module_param_named(test_knobs, zenpmu_params.test_knobs, bool, 0444);
+MODULE_PARM_DESC(test_knobs, "Offer the fault-injection knobs in debugfs");
