@@ -1,0 +1,91 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/*
+ * The core PMU's registers, on the calling CPU. Only src/hw/ touches an MSR or
+ * the APIC. Callers hold the reservation and cannot migrate; all is NMI-safe.
+ */
+#ifndef ZENPMU_REGS_H
+#define ZENPMU_REGS_H
+
+#include <linux/bits.h>
+
+#include <zenpmu/catalog.h>
+#include <zenpmu/compat.h>
+
+/* RDPMC indices from 6 on belong to the data fabric. */
+#define ZENPMU_MAX_COUNTERS	6
+
+#define ZENPMU_CTL_EVENT	(GENMASK_ULL(7, 0) | GENMASK_ULL(35, 32))
+#define ZENPMU_CTL_UMASK	GENMASK_ULL(15, 8)
+#define ZENPMU_CTL_USR		BIT_ULL(16)
+#define ZENPMU_CTL_OS		BIT_ULL(17)
+#define ZENPMU_CTL_EDGE		BIT_ULL(18)
+#define ZENPMU_CTL_INT		BIT_ULL(20)
+#define ZENPMU_CTL_EN		BIT_ULL(22)
+#define ZENPMU_CTL_INV		BIT_ULL(23)
+#define ZENPMU_CTL_CMASK	GENMASK_ULL(31, 24)
+#define ZENPMU_CTL_GUEST_ONLY	BIT_ULL(40)
+#define ZENPMU_CTL_HOST_ONLY	BIT_ULL(41)
+#define ZENPMU_CTL_SVM_BITS	(ZENPMU_CTL_GUEST_ONLY | ZENPMU_CTL_HOST_ONLY)
+
+/* The control value of a pair's odd counter. */
+#define ZENPMU_CTL_MERGE	(ZENPMU_CTL_EVENT | ZENPMU_CTL_EN)
+
+struct zenpmu_hw {
+	enum zenpmu_generation generation;
+	unsigned int nr_counters;
+	u32 ctl_msr, ctr_msr;	/* of counter 0 */
+	u32 msr_stride;
+	bool has_globals;	/* PerfMonV2 */
+	bool masks_lvtpc;	/* on each interrupt, as some hypervisors do */
+};
+
+extern struct zenpmu_hw zenpmu_hw;
+
+/* Whether the event can add more than 15 a cycle, and so needs two counters. */
+static inline bool zenpmu_regs_is_pair(u64 ctl)
+{
+	return (ctl & ZENPMU_CTL_EVENT) == ZENPMU_EVENT_FLOPS;
+}
+
+static inline u32 zenpmu_regs_ctl_msr(unsigned int idx)
+{
+	return zenpmu_hw.ctl_msr + idx * zenpmu_hw.msr_stride;
+}
+
+static inline u32 zenpmu_regs_ctr_msr(unsigned int idx)
+{
+	return zenpmu_hw.ctr_msr + idx * zenpmu_hw.msr_stride;
+}
+
+static inline unsigned long zenpmu_regs_all(void)
+{
+	return BIT(zenpmu_hw.nr_counters) - 1;
+}
+
+static __always_inline u64 zenpmu_regs_read_ctr(unsigned int idx)
+{
+	return native_read_pmc(idx);
+}
+
+void zenpmu_regs_write_ctr(unsigned int idx, u64 raw);
+void zenpmu_regs_write_ctl(unsigned int idx, u64 ctl);
+bool zenpmu_regs_ctl_holds(unsigned int idx, u64 ctl);
+
+/* Without PerfMonV2 these act as if every counter were on and overflowed. */
+unsigned long zenpmu_regs_read_gates(void);
+void zenpmu_regs_write_gates(unsigned long counters);
+unsigned long zenpmu_regs_read_overflows(void);
+void zenpmu_regs_clear_overflows(unsigned long counters);
+
+void zenpmu_regs_route_nmi(void);
+void zenpmu_regs_check_route(void);
+bool zenpmu_regs_svm_is_on(void);
+
+/* Follows each interrupt. In a guest the write would cost an exit. */
+static inline void zenpmu_regs_end_nmi(void)
+{
+	if (READ_ONCE(zenpmu_hw.masks_lvtpc))
+		zenpmu_regs_route_nmi();
+}
+
+#endif
