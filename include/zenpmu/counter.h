@@ -1,0 +1,111 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/*
+ * A CPU's counters. Each runs freely and reads as a 64-bit value that never
+ * goes back; an event's count is the difference of two readings. Counting
+ * events that ask for the same control value share a counter, and a counter
+ * that nobody uses stays programmed, so a task that comes back costs no write.
+ *
+ * Call on the CPU itself, with interrupts off. The NMI may read any counter in
+ * use, and may load or halt one that is in @armed.
+ */
+#ifndef ZENPMU_COUNTER_H
+#define ZENPMU_COUNTER_H
+
+#include <linux/percpu.h>
+
+#include <zenpmu/family.h>
+#include <zenpmu/period.h>
+#include <zenpmu/regs.h>
+
+struct zenpmu_counter {
+	u64 key;	/* the control value asked for; 0 if none */
+	u64 ctl;	/* what the hardware holds */
+	u64 base;	/* a reading of less than one lap ago, in 64 bits */
+	u64 bias;	/* makes up for the values that were loaded */
+	struct perf_event *sampler;
+	unsigned int users;
+	u8 idx;		/* changes when it has to make room for a pair */
+	bool recent;	/* in use since the last slow check */
+};
+
+struct zenpmu_cpu {
+	struct zenpmu_counter *slot[ZENPMU_MAX_COUNTERS];
+	/* Masks of slots. */
+	unsigned long used;	/* has users, or is the odd half of such a pair */
+	unsigned long keyed;	/* has a key */
+	unsigned long armed;	/* a running sampler, which the NMI serves */
+	/* HostOnly while SVM is off, when it would stop a counter. */
+	u64 ctl_strip;
+	struct perf_event *read_together;	/* see zenpmu_pmu_del() */
+	struct zenpmu_counter counter[ZENPMU_MAX_COUNTERS];
+};
+
+DECLARE_PER_CPU_ALIGNED(struct zenpmu_cpu, zenpmu_cpus);
+
+static __always_inline u64 zenpmu_counter_read(const struct zenpmu_counter *c)
+{
+	u64 raw = zenpmu_regs_read_ctr(READ_ONCE(c->idx));
+
+	return zenpmu_extend(READ_ONCE(c->base), raw) + READ_ONCE(c->bias);
+}
+
+/* Reads a counter that the NMI will not load, and starts its next lap here. */
+static __always_inline u64 zenpmu_counter_fold(struct zenpmu_counter *c)
+{
+	u64 now = zenpmu_counter_read(c);
+
+	WRITE_ONCE(c->base, now - c->bias);
+	return now;
+}
+
+/*
+ * The only function that adds to a count. Returns the counter's value. An NMI
+ * that reads or reloads the counter meanwhile moves prev_count on, and so makes
+ * us read again.
+ */
+static __always_inline u64 zenpmu_counter_update(struct perf_event *event)
+{
+	struct zenpmu_event *ze = zenpmu_event(event);
+	u64 prev, now;
+
+	do {
+		prev = local64_read(&event->hw.prev_count);
+		now = zenpmu_counter_read(ze->counter);
+	} while (local64_cmpxchg(&event->hw.prev_count, prev, now) != prev);
+
+	local64_add(now - prev, &event->count);
+	/* The core resets and swaps event->count, so the books keep their own. */
+	if (ze->stream)
+		zenpmu_book(&ze->ledger, ZENPMU_COUNTED, now - prev);
+	return now;
+}
+
+void zenpmu_counter_program(struct zenpmu_cpu *cpu, struct zenpmu_counter *c);
+
+static __always_inline void zenpmu_counter_run(struct zenpmu_cpu *cpu,
+					       struct zenpmu_counter *c)
+{
+	if (c->ctl != (c->key & ~cpu->ctl_strip))
+		zenpmu_counter_program(cpu, c);
+}
+
+/* The slots that a counter covers. */
+static __always_inline unsigned long
+zenpmu_counter_slots(const struct zenpmu_counter *c)
+{
+	return (zenpmu_regs_is_pair(c->key) ? 3UL : 1UL) << c->idx;
+}
+
+struct zenpmu_counter *zenpmu_counter_get(struct zenpmu_cpu *cpu,
+					  struct perf_event *event);
+void zenpmu_counter_put(struct zenpmu_cpu *cpu, struct zenpmu_counter *c);
+void zenpmu_counter_halt(struct zenpmu_cpu *cpu, struct zenpmu_counter *c);
+void zenpmu_counter_load(struct zenpmu_cpu *cpu, struct zenpmu_counter *c,
+			 u64 value, u64 raw);
+void zenpmu_counter_retire(struct zenpmu_cpu *cpu, struct zenpmu_counter *c);
+
+/* Any context. */
+unsigned long zenpmu_counter_total(void);
+void zenpmu_counter_init(void);
+
+#endif

@@ -1,0 +1,49 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/*
+ * The slow check, and the state of a CPU's PMU as a whole: it is set up when
+ * the first event arrives there, and checked while anything is programmed.
+ * Call on the CPU itself, with interrupts off.
+ */
+#ifndef ZENPMU_WATCH_H
+#define ZENPMU_WATCH_H
+
+#include <linux/hrtimer.h>
+#include <linux/percpu.h>
+
+struct zenpmu_watch {
+	bool running;		/* the timer is */
+	bool leaving;		/* the CPU is on its way offline, or back */
+	bool taken;		/* the registers have been wiped and are ours */
+	unsigned long found_gates;	/* GLOBAL_CTL before that */
+	unsigned long frozen;	/* samplers that wait for a thaw */
+	struct hrtimer timer;
+};
+
+DECLARE_PER_CPU(struct zenpmu_watch, zenpmu_watches);
+
+void zenpmu_watch_start(void);
+void zenpmu_watch_tidy(void);
+
+/* Precedes the use of a counter. */
+static __always_inline void zenpmu_watch_before_get(void)
+{
+	if (unlikely(!__this_cpu_read(zenpmu_watches.running)))
+		zenpmu_watch_start();
+}
+
+/* Follows it. No check will come to a CPU that is leaving. */
+static __always_inline void zenpmu_watch_after_put(void)
+{
+	if (unlikely(__this_cpu_read(zenpmu_watches.leaving)))
+		zenpmu_watch_tidy();
+}
+
+/* Stop all counters, and program them again whatever the registers hold. */
+void zenpmu_watch_freeze(void);
+void zenpmu_watch_thaw(void);
+
+/* Any context. */
+unsigned long zenpmu_watch_total(void);
+void zenpmu_watch_init(void);
+
+#endif

@@ -1,0 +1,237 @@
+// SPDX-License-Identifier: GPL-2.0
+/* Hands out a CPU's counters, and keeps their registers in step. */
+#include <zenpmu/counter.h>
+
+#define EVEN_SLOTS	0x15UL
+
+DEFINE_PER_CPU_ALIGNED(struct zenpmu_cpu, zenpmu_cpus);
+
+/* The copy first: an NMI that halts a sampler after the write must win. */
+static void write_ctl(struct zenpmu_counter *c, u64 ctl)
+{
+	if (c->ctl == ctl)
+		return;
+	WRITE_ONCE(c->ctl, ctl);
+	zenpmu_regs_write_ctl(c->idx, ctl);
+}
+
+/* A pair's odd half. It is programmed first and cleared last. */
+static struct zenpmu_counter *odd_half(struct zenpmu_cpu *cpu,
+				       const struct zenpmu_counter *c)
+{
+	return zenpmu_regs_is_pair(c->key) ? cpu->slot[c->idx + 1] : NULL;
+}
+
+void zenpmu_counter_program(struct zenpmu_cpu *cpu, struct zenpmu_counter *c)
+{
+	struct zenpmu_counter *odd = odd_half(cpu, c);
+
+	if (odd)
+		write_ctl(odd, ZENPMU_CTL_MERGE);
+	write_ctl(c, c->key & ~cpu->ctl_strip);
+}
+
+/* Stops the counter. It keeps its value and its key. */
+void zenpmu_counter_halt(struct zenpmu_cpu *cpu, struct zenpmu_counter *c)
+{
+	struct zenpmu_counter *odd = odd_half(cpu, c);
+
+	write_ctl(c, 0);
+	if (odd)
+		write_ctl(odd, 0);
+}
+
+/* Writes @raw to the hardware, such that the counter goes on from @value. */
+void zenpmu_counter_load(struct zenpmu_cpu *cpu, struct zenpmu_counter *c,
+			 u64 value, u64 raw)
+{
+	struct zenpmu_counter *odd = odd_half(cpu, c);
+
+	if (odd) {
+		/* A pair overflows at 2^64: fill the bits that the odd adds. */
+		write_ctl(odd, ZENPMU_CTL_MERGE);
+		zenpmu_regs_write_ctr(odd->idx, U16_MAX);
+	}
+	WRITE_ONCE(c->base, raw);
+	WRITE_ONCE(c->bias, value - raw);
+	zenpmu_regs_write_ctr(c->idx, raw & ZENPMU_COUNTER_MASK);
+}
+
+static void forget_key(struct zenpmu_cpu *cpu, struct zenpmu_counter *c)
+{
+	struct zenpmu_counter *odd = odd_half(cpu, c);
+
+	WRITE_ONCE(cpu->keyed, cpu->keyed & ~zenpmu_counter_slots(c));
+	if (odd)
+		odd->key = 0;
+	c->key = 0;
+}
+
+/* Switches off an unused counter, and the other half if it is of a pair. */
+void zenpmu_counter_retire(struct zenpmu_cpu *cpu, struct zenpmu_counter *c)
+{
+	if (c->key == ZENPMU_CTL_MERGE)
+		c = cpu->slot[c->idx - 1];
+	/* A counter that lapped has left its overflow bit set. */
+	if (c->ctl) {
+		zenpmu_counter_halt(cpu, c);
+		zenpmu_regs_clear_overflows(zenpmu_counter_slots(c));
+	}
+	forget_key(cpu, c);
+}
+
+/* Moves a counter in use to a free slot, without losing its value. */
+static void relocate(struct zenpmu_cpu *cpu, unsigned int from, unsigned int to)
+{
+	struct zenpmu_counter *c = cpu->slot[from], *spare = cpu->slot[to];
+	struct perf_event *sampler = cpu->armed & BIT(from) ? c->sampler : NULL;
+	unsigned long both = BIT(from) | BIT(to);
+	u64 ctl;
+
+	if (sampler)
+		sampler->pmu->stop(sampler, PERF_EF_UPDATE);
+	ctl = c->ctl;
+	write_ctl(c, 0);
+	zenpmu_counter_retire(cpu, spare);
+
+	/* Both slots hold the same value, for an NMI that reads meanwhile. */
+	zenpmu_regs_write_ctr(to, zenpmu_regs_read_ctr(from) &
+				  ZENPMU_COUNTER_MASK);
+	WRITE_ONCE(c->idx, to);
+	spare->idx = from;
+	swap(cpu->slot[from], cpu->slot[to]);
+	cpu->used ^= both;
+	WRITE_ONCE(cpu->keyed, cpu->keyed ^ both);
+
+	write_ctl(c, ctl);
+	if (sampler)
+		sampler->pmu->start(sampler, PERF_EF_RELOAD);
+}
+
+/* The even slots of the pairs that lie wholly in @slots. */
+static unsigned long pairs_in(unsigned long slots)
+{
+	return slots & slots >> 1 & EVEN_SLOTS;
+}
+
+/*
+ * Any two free slots will do, since a neighbour can move over. So a group fits
+ * whenever enough counters are free, and validation need only count.
+ */
+static struct zenpmu_counter *pick_pair(struct zenpmu_cpu *cpu,
+					unsigned long free)
+{
+	unsigned long pairs;
+	unsigned int even;
+
+	if (hweight_long(free) < 2)
+		return NULL;
+
+	pairs = pairs_in(free & ~cpu->keyed) ?: pairs_in(free);
+	even = __ffs(pairs ?: free) & ~1;
+	if (!pairs)
+		relocate(cpu, __ffs(free) ^ 1, __fls(free));
+
+	zenpmu_counter_retire(cpu, cpu->slot[even]);
+	zenpmu_counter_retire(cpu, cpu->slot[even + 1]);
+	cpu->slot[even + 1]->key = ZENPMU_CTL_MERGE;
+	return cpu->slot[even];
+}
+
+/* From the top, away from pairs; and blank ones first, sparing the idle. */
+static struct zenpmu_counter *pick_single(struct zenpmu_cpu *cpu,
+					  unsigned long free, bool sampling)
+{
+	struct zenpmu_counter *c;
+
+	if (!free)
+		return NULL;
+
+	c = cpu->slot[__fls((free & ~cpu->keyed) ?: free)];
+	/* One write can turn a counting event into another, as it runs. */
+	if (sampling || c->key == ZENPMU_CTL_MERGE ||
+	    zenpmu_regs_is_pair(c->key))
+		zenpmu_counter_retire(cpu, c);
+	return c;
+}
+
+static noinline struct zenpmu_counter *find(struct zenpmu_cpu *cpu,
+					    struct perf_event *event)
+{
+	unsigned long free = zenpmu_regs_all() & ~cpu->used;
+	bool sampling = is_sampling_event(event);
+	u64 key = event->hw.config;
+	struct zenpmu_counter *c;
+	unsigned int idx;
+
+	for (idx = 0; !sampling && idx < ZENPMU_MAX_COUNTERS; idx++) {
+		if (cpu->slot[idx]->key == key)
+			return cpu->slot[idx];
+	}
+
+	c = zenpmu_regs_is_pair(key) ? pick_pair(cpu, free) :
+				       pick_single(cpu, free, sampling);
+	if (c) {
+		c->key = key;
+		c->sampler = sampling ? event : NULL;
+		WRITE_ONCE(cpu->keyed, cpu->keyed | zenpmu_counter_slots(c));
+	}
+	return c;
+}
+
+/* A counter for @event, not yet running if it is new; NULL if none is free. */
+struct zenpmu_counter *zenpmu_counter_get(struct zenpmu_cpu *cpu,
+					  struct perf_event *event)
+{
+	struct zenpmu_counter *c = cpu->slot[event->hw.idx];
+
+	/* Most often the event finds its last counter as it left it. */
+	if (c->key != event->hw.config || c->sampler) {
+		c = find(cpu, event);
+		if (!c)
+			return NULL;
+		event->hw.idx = c->idx;
+	}
+	c->users++;
+	cpu->used |= zenpmu_counter_slots(c);
+	return c;
+}
+
+void zenpmu_counter_put(struct zenpmu_cpu *cpu, struct zenpmu_counter *c)
+{
+	if (--c->users)
+		return;
+	cpu->used &= ~zenpmu_counter_slots(c);
+	c->recent = true;
+	/* A sampler's counter has been halted, and is of no use to another. */
+	if (c->sampler) {
+		c->sampler = NULL;
+		forget_key(cpu, c);
+	}
+}
+
+/* The counters that are programmed, on all CPUs. */
+unsigned long zenpmu_counter_total(void)
+{
+	unsigned long total = 0;
+	int cpu;
+
+	for_each_possible_cpu(cpu)
+		total += hweight_long(READ_ONCE(per_cpu(zenpmu_cpus, cpu).keyed));
+	return total;
+}
+
+void zenpmu_counter_init(void)
+{
+	unsigned int idx;
+	int nr;
+
+	for_each_possible_cpu(nr) {
+		struct zenpmu_cpu *cpu = per_cpu_ptr(&zenpmu_cpus, nr);
+
+		for (idx = 0; idx < ZENPMU_MAX_COUNTERS; idx++) {
+			cpu->slot[idx] = &cpu->counter[idx];
+			cpu->counter[idx].idx = idx;
+		}
+	}
+}

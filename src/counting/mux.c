@@ -1,0 +1,79 @@
+// SPDX-License-Identifier: GPL-2.0
+/*
+ * Slices of equal length can lock onto a workload's rhythm, and one group then
+ * sees only one phase. So each slice is drawn anew around the set interval. The
+ * core reads its hrtimer_interval after each rotation, on this CPU.
+ */
+#include <linux/prandom.h>
+#include <linux/random.h>
+
+#include <zenpmu/compat.h>
+#include <zenpmu/mux.h>
+
+#define HELD_INTERVAL	(3600 * NSEC_PER_SEC)
+
+struct mux {
+	struct pmu *varied;	/* whose interval we have changed */
+	struct rnd_state random;
+	unsigned int holds;
+};
+
+static DEFINE_PER_CPU(struct mux, muxes);
+
+/* perf_event_mux_interval_ms. On 6.1 it may read 0, which means one tick. */
+static u64 set_interval(const struct pmu *pmu)
+{
+	u64 ms = READ_ONCE(pmu->hrtimer_interval_ms);
+
+	return ms ? ms * NSEC_PER_MSEC : TICK_NSEC;
+}
+
+void zenpmu_mux_vary(struct pmu *pmu)
+{
+	struct mux *mux = this_cpu_ptr(&muxes);
+	u64 interval = set_interval(pmu);
+
+	if (mux->holds)
+		return;
+	/* Only the rhythm matters, and the entropy pool has locks. */
+	if (!mux->varied)
+		prandom_seed_state(&mux->random, random_get_entropy());
+	mux->varied = pmu;
+	zenpmu_rotation(pmu)->hrtimer_interval = interval / 2 +
+		mul_u64_u32_shr(interval, prandom_u32_state(&mux->random), 32);
+}
+
+void zenpmu_mux_restore(void)
+{
+	struct mux *mux = this_cpu_ptr(&muxes);
+	struct pmu *pmu = mux->varied;
+
+	if (!pmu || mux->holds)
+		return;
+	zenpmu_rotation(pmu)->hrtimer_interval =
+		set_interval(zenpmu_rotation_owner(pmu));
+	mux->varied = NULL;
+}
+
+/* A timer that is not queued is idle or in its handler, and reads the field. */
+static void restart_rotation(struct pmu *pmu, u64 interval)
+{
+	struct hrtimer *timer = &zenpmu_rotation(pmu)->hrtimer;
+
+	zenpmu_rotation(pmu)->hrtimer_interval = interval;
+	if (hrtimer_is_queued(timer))
+		hrtimer_start(timer, ktime_add_ns(ktime_get(), interval),
+			      HRTIMER_MODE_ABS_PINNED_HARD);
+}
+
+void zenpmu_mux_hold(struct pmu *pmu)
+{
+	if (__this_cpu_inc_return(muxes.holds) == 1)
+		restart_rotation(pmu, HELD_INTERVAL);
+}
+
+void zenpmu_mux_release(struct pmu *pmu)
+{
+	if (!__this_cpu_dec_return(muxes.holds))
+		restart_rotation(pmu, set_interval(zenpmu_rotation_owner(pmu)));
+}

@@ -1,0 +1,68 @@
+// SPDX-License-Identifier: GPL-2.0
+/* CPU hotplug and system suspend. */
+#include <linux/cpuhotplug.h>
+
+#include <zenpmu/compat.h>
+#include <zenpmu/power.h>
+#include <zenpmu/watch.h>
+
+static enum cpuhp_state hotplug_state;
+
+/*
+ * Events still come and go after this, until the core takes off the last. With
+ * @leaving set each tidies up behind itself, so the CPU dies with nothing
+ * programmed and its first event afterwards sets it up from scratch.
+ */
+static int cpu_leaves(unsigned int cpu)
+{
+	local_irq_disable();
+	__this_cpu_write(zenpmu_watches.leaving, true);
+	zenpmu_watch_tidy();
+	local_irq_enable();
+	return 0;
+}
+
+static int cpu_returns(unsigned int cpu)
+{
+	local_irq_disable();
+	__this_cpu_write(zenpmu_watches.leaving, false);
+	if (__this_cpu_read(zenpmu_watches.taken))
+		zenpmu_watch_start();
+	local_irq_enable();
+	return 0;
+}
+
+/* Suspend unplugs all CPUs but the boot CPU, which keeps its events. */
+static int boot_cpu_suspends(ZENPMU_SYSCORE_ARGS)
+{
+	zenpmu_watch_freeze();
+	return 0;
+}
+
+static void boot_cpu_resumes(ZENPMU_SYSCORE_ARGS)
+{
+	zenpmu_watch_thaw();
+}
+
+ZENPMU_DEFINE_SYSCORE(boot_cpu_syscore,
+		      .suspend = boot_cpu_suspends,
+		      .resume = boot_cpu_resumes);
+
+int zenpmu_power_init(void)
+{
+	int ret = cpuhp_setup_state_nocalls(CPUHP_AP_ONLINE_DYN,
+					    "perf/x86/zenpmu:online",
+					    cpu_returns, cpu_leaves);
+
+	if (ret < 0)
+		return ret;
+	hotplug_state = ret;
+	register_syscore(&boot_cpu_syscore);
+	return 0;
+}
+
+void zenpmu_power_exit(void)
+{
+	unregister_syscore(&boot_cpu_syscore);
+	cpuhp_remove_state_nocalls(hotplug_state);
+}

@@ -1,0 +1,246 @@
+// SPDX-License-Identifier: GPL-2.0
+/*
+ * The slow check. It folds 48-bit laps, recovers lost NMIs, notices a foreign
+ * write or a change of EFER.SVME, and switches off counters that nobody uses.
+ */
+#include <zenpmu/counter.h>
+#include <zenpmu/log.h>
+#include <zenpmu/mux.h>
+#include <zenpmu/watch.h>
+
+/* The fastest lap, a pair's at 255 a cycle, takes over three minutes. */
+#define WATCH_INTERVAL	ms_to_ktime(100)
+
+DEFINE_PER_CPU(struct zenpmu_watch, zenpmu_watches);
+
+static u64 bits_to_strip(void)
+{
+	return zenpmu_regs_svm_is_on() ? 0 : ZENPMU_CTL_HOST_ONLY;
+}
+
+/* Firmware, kexec or another program may have left anything behind. */
+static void wipe_registers(void)
+{
+	unsigned int idx;
+
+	for (idx = 0; idx < zenpmu_hw.nr_counters; idx++)
+		zenpmu_regs_write_ctl(idx, 0);
+	zenpmu_regs_clear_overflows(zenpmu_regs_all());
+}
+
+/*
+ * GLOBAL_CTL is opened and left open. It cannot serve as a gate, because the
+ * in-tree driver rewrites it even when it has no events.
+ */
+static void prepare_registers(struct zenpmu_cpu *cpu)
+{
+	zenpmu_regs_write_gates(zenpmu_regs_all());
+	zenpmu_regs_route_nmi();
+	cpu->ctl_strip = bits_to_strip();
+}
+
+void zenpmu_watch_start(void)
+{
+	struct zenpmu_watch *watch = this_cpu_ptr(&zenpmu_watches);
+
+	if (!watch->taken) {
+		watch->found_gates = zenpmu_regs_read_gates();
+		wipe_registers();
+		WRITE_ONCE(watch->taken, true);
+	}
+	prepare_registers(this_cpu_ptr(&zenpmu_cpus));
+
+	/* Hotplug would move the timer to another CPU. */
+	if (watch->leaving)
+		return;
+	WRITE_ONCE(watch->running, true);
+	hrtimer_start(&watch->timer, WATCH_INTERVAL,
+		      HRTIMER_MODE_REL_PINNED_HARD);
+}
+
+/* Retires the unused counters. Returns whether any is left. */
+static bool retire_idle(struct zenpmu_cpu *cpu, bool spare_recent)
+{
+	bool busy = cpu->used;
+	unsigned int idx;
+
+	for (idx = 0; idx < zenpmu_hw.nr_counters; idx++) {
+		struct zenpmu_counter *c = cpu->slot[idx];
+
+		if (spare_recent && c->recent)
+			busy = true;
+		else if (!c->users && c->key != ZENPMU_CTL_MERGE)
+			zenpmu_counter_retire(cpu, c);
+		c->recent = false;
+	}
+	return busy;
+}
+
+/* Ends the check, and hands the registers back clean unless they are in use. */
+void zenpmu_watch_tidy(void)
+{
+	struct zenpmu_watch *watch = this_cpu_ptr(&zenpmu_watches);
+
+	/* It is pinned here and interrupts are off, so it is not running. */
+	hrtimer_try_to_cancel(&watch->timer);
+	WRITE_ONCE(watch->running, false);
+	zenpmu_mux_restore();
+
+	if (!watch->taken || retire_idle(this_cpu_ptr(&zenpmu_cpus), false))
+		return;
+	zenpmu_regs_clear_overflows(zenpmu_regs_all());
+	zenpmu_regs_write_gates(watch->found_gates);
+	WRITE_ONCE(watch->taken, false);
+}
+
+void zenpmu_watch_freeze(void)
+{
+	struct zenpmu_watch *watch = this_cpu_ptr(&zenpmu_watches);
+	struct zenpmu_cpu *cpu = this_cpu_ptr(&zenpmu_cpus);
+	unsigned int idx;
+
+	if (!watch->taken)
+		return;
+
+	watch->frozen = READ_ONCE(cpu->armed);
+	for (idx = 0; idx < zenpmu_hw.nr_counters; idx++) {
+		struct zenpmu_counter *c = cpu->slot[idx];
+
+		if (c->sampler) {
+			c->sampler->pmu->stop(c->sampler, PERF_EF_UPDATE);
+		} else if (c->ctl) {
+			zenpmu_counter_halt(cpu, c);
+			zenpmu_counter_fold(c);
+		}
+	}
+}
+
+void zenpmu_watch_thaw(void)
+{
+	struct zenpmu_watch *watch = this_cpu_ptr(&zenpmu_watches);
+	struct zenpmu_cpu *cpu = this_cpu_ptr(&zenpmu_cpus);
+	unsigned int idx;
+
+	if (!watch->taken)
+		return;
+
+	wipe_registers();
+	prepare_registers(cpu);
+	for (idx = 0; idx < zenpmu_hw.nr_counters; idx++) {
+		struct zenpmu_counter *c = cpu->slot[idx];
+
+		if (c->users && !c->sampler) {
+			zenpmu_counter_load(cpu, c, c->base + c->bias, c->base);
+			zenpmu_counter_run(cpu, c);
+		}
+	}
+	/* Samplers last: a sample may read the counters above. */
+	for_each_set_bit(idx, &watch->frozen, ZENPMU_MAX_COUNTERS) {
+		struct perf_event *sampler = cpu->slot[idx]->sampler;
+
+		sampler->pmu->start(sampler, PERF_EF_RELOAD);
+	}
+}
+
+static bool was_overwritten(struct zenpmu_cpu *cpu)
+{
+	unsigned int idx;
+
+	for (idx = 0; idx < zenpmu_hw.nr_counters; idx++) {
+		struct zenpmu_counter *c = cpu->slot[idx];
+		u64 ctl = READ_ONCE(c->ctl);
+
+		/* Look twice: an NMI may halt a sampler in between. */
+		if (ctl && !zenpmu_regs_ctl_holds(idx, ctl) &&
+		    ctl == READ_ONCE(c->ctl))
+			return true;
+	}
+	return zenpmu_regs_read_gates() != zenpmu_regs_all();
+}
+
+/* No hook tells us when KVM turns SVM on or off, which HostOnly depends on. */
+static bool svm_has_changed(struct zenpmu_cpu *cpu)
+{
+	u64 strip = bits_to_strip();
+	unsigned int idx;
+
+	if (strip == cpu->ctl_strip)
+		return false;
+	cpu->ctl_strip = strip;
+	for (idx = 0; idx < zenpmu_hw.nr_counters; idx++) {
+		if (cpu->slot[idx]->key & ZENPMU_CTL_HOST_ONLY)
+			return true;
+	}
+	return false;
+}
+
+static void repair(const char *cause)
+{
+	zenpmu_watch_freeze();
+	zenpmu_watch_thaw();
+	zenpmu_book(&zenpmu_house_ledger, ZENPMU_REPAIRED, 1);
+	if (zenpmu_log_is_due())
+		pr_notice("cpu %d: %s; reprogrammed, but up to %lld ms of counts may be wrong\n",
+			  smp_processor_id(), cause,
+			  ktime_to_ms(WATCH_INTERVAL));
+}
+
+/* Stopping a sampler delivers the overflow that its NMI did not. */
+static void recover_overflow(struct zenpmu_counter *c)
+{
+	struct perf_event *event = c->sampler;
+
+	if ((s64)(zenpmu_counter_update(event) -
+		  READ_ONCE(zenpmu_event(event)->due)) < 0)
+		return;
+	event->pmu->stop(event, PERF_EF_UPDATE);
+	event->pmu->start(event, PERF_EF_RELOAD);
+}
+
+static enum hrtimer_restart check(struct hrtimer *timer)
+{
+	struct zenpmu_cpu *cpu = this_cpu_ptr(&zenpmu_cpus);
+	unsigned int idx;
+
+	if (svm_has_changed(cpu))
+		repair("SVM was switched on or off under host-only events");
+	else if (was_overwritten(cpu))
+		repair("another program has rewritten a control register");
+	zenpmu_regs_check_route();
+
+	for (idx = 0; idx < zenpmu_hw.nr_counters; idx++) {
+		struct zenpmu_counter *c = cpu->slot[idx];
+
+		if (test_bit(idx, &cpu->armed))
+			recover_overflow(c);
+		else if (c->users && !c->sampler)
+			zenpmu_counter_fold(c);
+	}
+
+	if (!retire_idle(cpu, true)) {
+		__this_cpu_write(zenpmu_watches.running, false);
+		return HRTIMER_NORESTART;
+	}
+	hrtimer_forward_now(timer, WATCH_INTERVAL);
+	return HRTIMER_RESTART;
+}
+
+/* The CPUs on which the check runs. */
+unsigned long zenpmu_watch_total(void)
+{
+	unsigned long total = 0;
+	int cpu;
+
+	for_each_possible_cpu(cpu)
+		total += READ_ONCE(per_cpu(zenpmu_watches, cpu).running);
+	return total;
+}
+
+void zenpmu_watch_init(void)
+{
+	int cpu;
+
+	for_each_possible_cpu(cpu)
+		hrtimer_setup(&per_cpu(zenpmu_watches, cpu).timer, check,
+			      CLOCK_MONOTONIC, HRTIMER_MODE_REL_PINNED_HARD);
+}
