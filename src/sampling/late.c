@@ -1,0 +1,81 @@
+// SPDX-License-Identifier: GPL-2.0
+/*
+ * An overflow's NMI can arrive after a stop or an earlier NMI has dealt with
+ * it. Rather than wait for it, or claim every NMI for a while, we keep count:
+ * one unknown NMI is ours for each such overflow. Some never come (two can
+ * merge into one), so the count expires.
+ */
+#include <linux/delay.h>
+#include <linux/jiffies.h>
+#include <linux/percpu.h>
+#include <asm/local.h>
+
+#include <zenpmu/late.h>
+#include <zenpmu/regs.h>
+
+#define PATIENCE	(HZ / 4)
+
+struct late {
+	local_t expected;	/* -1: one came while we were in doubt */
+	unsigned long until;
+	bool in_doubt;
+};
+
+static DEFINE_PER_CPU(struct late, lates);
+
+static bool is_expecting(struct late *late)
+{
+	unsigned long until = READ_ONCE(late->until);
+
+	return local_read(&late->expected) > 0 &&
+	       time_in_range(jiffies, until - PATIENCE, until);
+}
+
+void zenpmu_late_expect(unsigned int nmis)
+{
+	struct late *late = this_cpu_ptr(&lates);
+	long old, new;
+
+	do {
+		old = local_read(&late->expected);
+		new = (is_expecting(late) ? old : min(old, 0L)) + nmis;
+		/* No more can be under way than one for each counter. */
+		new = min_t(long, new, ZENPMU_MAX_COUNTERS);
+	} while (local_cmpxchg(&late->expected, old, new) != old);
+	WRITE_ONCE(late->until, jiffies + PATIENCE);
+}
+
+void zenpmu_late_doubt(bool in_doubt)
+{
+	struct late *late = this_cpu_ptr(&lates);
+
+	barrier();
+	WRITE_ONCE(late->in_doubt, in_doubt);
+	/* What we claimed in doubt was not ours after all. */
+	if (!in_doubt && local_read(&late->expected) < 0)
+		local_set(&late->expected, 0);
+	barrier();
+}
+
+bool zenpmu_late_claim(void)
+{
+	struct late *late = this_cpu_ptr(&lates);
+
+	if (is_expecting(late))
+		local_dec(&late->expected);
+	else if (READ_ONCE(late->in_doubt))
+		local_set(&late->expected, -1);
+	else
+		return false;
+	return true;
+}
+
+void zenpmu_late_settle(void)
+{
+	int cpu;
+
+	for_each_possible_cpu(cpu) {
+		while (is_expecting(per_cpu_ptr(&lates, cpu)))
+			msleep(20);
+	}
+}

@@ -1,0 +1,96 @@
+// SPDX-License-Identifier: GPL-2.0
+/*
+ * What perf_event_overflow() would do, were it exported: the event's limit,
+ * its BPF program and its signal, around the output of the sample.
+ */
+#include <linux/sched/task_stack.h>
+#include <asm/irq_regs.h>
+
+#include <zenpmu/bpf.h>
+#include <zenpmu/compat.h>
+#include <zenpmu/drain.h>
+#include <zenpmu/sample.h>
+
+/* Where a user-only overflow is put when it skids into a kernel thread. */
+static struct pt_regs nowhere = { .cs = __USER_CS };
+
+/*
+ * The NMI of a user-mode overflow can arrive in the kernel. The place where the
+ * task entered it is then nearer the truth, and gives no kernel address away.
+ */
+static struct pt_regs *user_side(struct pt_regs *regs)
+{
+	if (user_mode(regs))
+		return regs;
+	if (current->flags & (PF_KTHREAD | PF_USER_WORKER) ||
+	    !user_mode(task_pt_regs(current)))
+		return &nowhere;
+	return task_pt_regs(current);
+}
+
+static void count_down_limit(struct perf_event *event)
+{
+	event->pending_kill = POLL_IN;
+	if (likely(!atomic_read(&event->event_limit)) ||
+	    !atomic_dec_and_test(&event->event_limit))
+		return;
+	event->pending_kill = POLL_HUP;
+	event->pending_disable = 1;
+	irq_work_queue(&event->pending_disable_irq);
+}
+
+static void raise_signal(struct perf_event *event)
+{
+	if (likely(!READ_ONCE(zenpmu_parent(event)->fasync)))
+		return;
+	event->pending_wakeup = 1;
+	irq_work_queue(&event->pending_irq);
+}
+
+static bool deliver(struct perf_event *event, u64 weight, struct pt_regs *regs)
+{
+	struct zenpmu_event *ze = zenpmu_event(event);
+	struct zenpmu_parcel parcel = {
+		.stream = ze->stream,
+		.event = event,
+		.ledger = &ze->ledger,
+		.sum = { 1, weight },
+	};
+	struct perf_sample_data data;
+
+	if (event->attr.exclude_kernel)
+		regs = user_side(regs);
+	if (!ZENPMU_BPF_IN_HANDLER && unlikely(READ_ONCE(event->prog)))
+		return zenpmu_bpf_deliver(&parcel, regs);
+
+	count_down_limit(event);
+	perf_sample_data_init(&data, 0, weight);
+	zenpmu_drain_accept(&parcel, READ_ONCE(event->overflow_handler), &data,
+			    regs);
+	raise_signal(event);
+	return true;
+}
+
+/* Not inlined, to keep these registers off the NMI's stack. */
+static noinline bool deliver_from_here(struct perf_event *event, u64 weight)
+{
+	struct pt_regs *interrupted = in_hardirq() ? get_irq_regs() : NULL;
+	struct pt_regs here = {};
+
+	zenpmu_book(&zenpmu_event(event)->ledger, ZENPMU_RECOVERED, !!weight);
+	perf_fetch_caller_regs(&here);
+	return deliver(event, weight, interrupted ?: &here);
+}
+
+bool zenpmu_sample_accept(struct perf_event *event, u64 weight,
+			  struct pt_regs *regs)
+{
+	struct zenpmu_ledger *ledger = &zenpmu_event(event)->ledger;
+
+	zenpmu_book(ledger, ZENPMU_ACCEPTED, 1);
+	if (likely(regs) ? deliver(event, weight, regs) :
+			   deliver_from_here(event, weight))
+		return true;
+	zenpmu_book(ledger, ZENPMU_MERGED, 1);
+	return false;
+}

@@ -1,0 +1,140 @@
+// SPDX-License-Identifier: GPL-2.0
+/*
+ * Periods. Every event that a sampler counts goes into ze->unfinished, and
+ * leaves it only as a sample's weight. So a stop, a late NMI or a lengthened
+ * period loses none, and weights are always whole periods.
+ */
+#include <asm/tsc.h>
+
+#include <zenpmu/late.h>
+#include <zenpmu/sample.h>
+#include <zenpmu/sampler.h>
+#include <zenpmu/throttle.h>
+
+static __always_inline void arm(struct zenpmu_cpu *cpu,
+				struct perf_event *event, u64 now)
+{
+	struct zenpmu_event *ze = zenpmu_event(event);
+	u64 period = event->hw.sample_period;
+	u64 left = zenpmu_period_left(ze->unfinished, max(period, ze->stretch));
+
+	event->hw.last_period = period;
+	ze->armed_at = now;
+	WRITE_ONCE(ze->due, now + left);
+	zenpmu_counter_load(cpu, ze->counter, now, -left);
+}
+
+static bool has_overflowed(const struct zenpmu_event *ze, u64 now)
+{
+	return (s64)(now - ze->due) >= 0;
+}
+
+/* Zero if the counter has only reached its own limit, of a longer period. */
+static __always_inline u64 take_weight(struct perf_event *event, u64 tsc)
+{
+	u64 weight = zenpmu_period_take(&zenpmu_event(event)->unfinished,
+					event->hw.last_period);
+
+	if (weight)
+		zenpmu_throttle_pace(event, weight, tsc);
+	return weight;
+}
+
+/* Weight that the core could not take makes the counter overflow again soon. */
+static void accept(struct perf_event *event, u64 weight, struct pt_regs *regs)
+{
+	if (weight && !zenpmu_sample_accept(event, weight, regs))
+		zenpmu_event(event)->unfinished += weight;
+}
+
+bool zenpmu_sampler_serve(struct zenpmu_cpu *cpu, struct perf_event *event,
+			  struct pt_regs *regs, u64 tsc)
+{
+	struct zenpmu_event *ze = zenpmu_event(event);
+	u64 now = zenpmu_counter_update(event);
+	u64 weight;
+
+	if (!has_overflowed(ze, now))
+		return false;
+
+	/* Before the reload, or it might wipe out the next overflow's bit. */
+	zenpmu_regs_clear_overflows(zenpmu_counter_slots(ze->counter));
+	ze->unfinished += now - ze->armed_at;
+	weight = take_weight(event, tsc);
+	arm(cpu, event, now);
+
+	accept(event, weight, regs);
+	if (unlikely(event->pending_disable))
+		event->pmu->stop(event, PERF_EF_UPDATE);
+	return true;
+}
+
+/*
+ * IOC_PERIOD zeroes period_left, to ask for a whole new period from now on.
+ * What had been counted towards the old one stays in the books as unfinished.
+ * Frequency tuning zeroes it too, but there the next sample can carry the rest.
+ */
+static void obey_new_period(struct perf_event *event)
+{
+	struct zenpmu_event *ze = zenpmu_event(event);
+
+	if (local64_read(&event->hw.period_left) || event->attr.freq)
+		return;
+	zenpmu_book(&ze->ledger, ZENPMU_PERIOD_UNFINISHED, ze->unfinished);
+	ze->unfinished = 0;
+	ze->stretch = 0;
+	local64_set(&event->hw.period_left, event->hw.sample_period);
+}
+
+void zenpmu_sampler_start(struct zenpmu_cpu *cpu, struct perf_event *event)
+{
+	struct zenpmu_counter *c = zenpmu_event(event)->counter;
+
+	obey_new_period(event);
+	arm(cpu, event, local64_read(&event->hw.prev_count));
+
+	/* The NMI has to know of the counter before it can overflow. */
+	barrier();
+	WRITE_ONCE(event->hw.state, 0);
+	set_bit(c->idx, &cpu->armed);
+	zenpmu_counter_program(cpu, c);
+}
+
+/*
+ * Takes the counter from the NMI. Returns whether it had overflowed unserved.
+ * That overflow's NMI may come at any point from here on, also before we know
+ * that there is one, and must not then pass for an unknown NMI.
+ */
+static bool disarm(struct zenpmu_cpu *cpu, struct perf_event *event)
+{
+	struct zenpmu_event *ze = zenpmu_event(event);
+	bool overflowed = false;
+	u64 now;
+
+	zenpmu_late_doubt(true);
+	/* An NMI that reached the event's limit may have been here first. */
+	if (test_and_clear_bit(ze->counter->idx, &cpu->armed)) {
+		zenpmu_counter_halt(cpu, ze->counter);
+		now = zenpmu_counter_update(event);
+		ze->unfinished += now - ze->armed_at;
+		overflowed = has_overflowed(ze, now);
+		if (overflowed)
+			zenpmu_late_expect(1);
+	}
+	zenpmu_late_doubt(false);
+	return overflowed;
+}
+
+void zenpmu_sampler_stop(struct zenpmu_cpu *cpu, struct perf_event *event)
+{
+	struct zenpmu_counter *c = zenpmu_event(event)->counter;
+
+	if (disarm(cpu, event)) {
+		zenpmu_regs_clear_overflows(zenpmu_counter_slots(c));
+		/* Past IOC_REFRESH's limit, it waits for the next refresh. */
+		if (!event->pending_disable)
+			accept(event, take_weight(event, rdtsc()), NULL);
+	}
+	/* Last: the core runs no BPF program for a stopped event. */
+	WRITE_ONCE(event->hw.state, PERF_HES_STOPPED | PERF_HES_UPTODATE);
+}

@@ -1,0 +1,80 @@
+// SPDX-License-Identifier: GPL-2.0
+/*
+ * The kernel exports neither its sample-rate limits nor its tuning at each
+ * overflow, so we have our own. Past a limit the period is lengthened and the
+ * counter runs on: the samples grow heavier, and no event goes unaccounted.
+ */
+#include <asm/tsc.h>
+
+#include <zenpmu/family.h>
+#include <zenpmu/params.h>
+#include <zenpmu/throttle.h>
+
+/* The limits hold on average, with this much credit for a burst. */
+#define BURST_MS	4
+/* NMIs may take a quarter of a CPU. */
+#define TIME_FACTOR	4
+/* An NMI that took longer than 250 us was held up by an SMI or a hypervisor. */
+#define MAX_CHARGE_MS	1
+/* A stretch grows in steps, so that one odd reading cannot blind the event. */
+#define MAX_GROWTH	16
+
+static DEFINE_PER_CPU(struct zenpmu_limiter, nmi_time);
+
+/* The core tunes at each tick, but starts at 1 and takes many to get there. */
+static void tune_frequency(struct perf_event *event, u64 weight, u64 elapsed,
+			   u64 second)
+{
+	u64 target;
+
+	/* A longer gap says more about the scheduler than about the event. */
+	if (elapsed >= 2 * second / HZ)
+		return;
+	target = zenpmu_period_scale(weight, elapsed,
+				     second / event->attr.sample_freq);
+	event->hw.sample_period =
+		zenpmu_period_approach(event->hw.sample_period, target);
+}
+
+/* The period that lasts for @wait. With nothing to wait for, it relaxes. */
+static u64 next_stretch(struct perf_event *event, u64 weight, u64 elapsed,
+			u64 wait)
+{
+	u64 last = max(zenpmu_event(event)->stretch, event->hw.last_period);
+	u64 stretch = last / 2;
+
+	if (wait)
+		stretch = min(zenpmu_period_scale(weight, elapsed, wait),
+			      min(last, ZENPMU_MAX_PERIOD) * MAX_GROWTH);
+	return stretch > event->hw.sample_period ? stretch : 0;
+}
+
+void zenpmu_throttle_pace(struct perf_event *event, u64 weight, u64 tsc)
+{
+	struct zenpmu_event *ze = zenpmu_event(event);
+	u64 elapsed = zenpmu_limiter_elapsed(&ze->rate, tsc);
+	u64 second = (u64)tsc_khz * MSEC_PER_SEC;
+	u64 burst = (u64)tsc_khz * BURST_MS;
+	u64 wait;
+
+	if (event->attr.freq)
+		tune_frequency(event, weight, elapsed, second);
+
+	zenpmu_limiter_charge(&ze->rate, tsc,
+			      second / READ_ONCE(zenpmu_params.max_sample_rate));
+	wait = max(zenpmu_limiter_wait(&ze->rate, burst),
+		   zenpmu_limiter_wait(this_cpu_ptr(&nmi_time), burst));
+	if (likely(!wait && !ze->stretch))
+		return;
+
+	if (ze->stretch)
+		zenpmu_book(&ze->ledger, ZENPMU_THROTTLED, 1);
+	ze->stretch = next_stretch(event, weight, elapsed, wait);
+}
+
+void zenpmu_throttle_charge(u64 start)
+{
+	zenpmu_limiter_charge(this_cpu_ptr(&nmi_time), start,
+			      min((rdtsc() - start) * TIME_FACTOR,
+				  (u64)tsc_khz * MAX_CHARGE_MS));
+}
