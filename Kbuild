@@ -1,0 +1,34 @@
+# SPDX-License-Identifier: GPL-2.0
+obj-m := zenpmu.o
+
+# From the top down: each folder calls only those below it.
+zenpmu-y := src/main.o
+zenpmu-y += $(addprefix src/debug/, debugfs.o groups.o knobs.o)
+zenpmu-y += $(addprefix src/perf/, pmu.o event.o config.o steer.o sysfs.o)
+zenpmu-y += $(addprefix src/sampling/, nmi.o sampler.o late.o throttle.o \
+	sample.o bpf.o stream.o courier.o drain.o capture.o backlog.o queue.o \
+	ring.o emit.o)
+zenpmu-y += $(addprefix src/counting/, claim.o power.o watch.o mux.o counter.o)
+zenpmu-y += $(addprefix src/hw/, selftest.o detect.o catalog.o regs.o)
+zenpmu-y += $(addprefix src/books/, family.o ledger.o log.o params.o)
+
+zenpmu-version := $(shell sed -n 's/^PACKAGE_VERSION="\(.*\)"/\1/p' \
+	$(src)/dkms.conf)
+
+ccflags-y := -I$(src)/include -I$(obj) -D'pr_fmt(fmt)="zenpmu: " fmt'
+CFLAGS_src/main.o := -DZENPMU_VERSION='"$(zenpmu-version)"'
+# debug_enable is the switch for these lines, not dynamic debug.
+CFLAGS_src/books/log.o := -DDEBUG
+
+# What this kernel offers, asked of the compiler; see include/zenpmu/compat.h.
+quiet_cmd_probe = PROBE   $@
+      cmd_probe = $(CONFIG_SHELL) $< $(CC) $(NOSTDINC_FLAGS) $(LINUXINCLUDE) \
+	$(KBUILD_CPPFLAGS) $(KBUILD_CFLAGS) -DMODULE > $@
+
+$(obj)/zenpmu-probes.h: $(src)/scripts/probe-kernel FORCE
+	$(call if_changed,probe)
+
+$(addprefix $(obj)/, $(zenpmu-y)): $(obj)/zenpmu-probes.h
+
+targets += zenpmu-probes.h
+clean-files := zenpmu-probes.h

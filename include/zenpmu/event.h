@@ -1,0 +1,12 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* An event's life, from open or fork to its end. These callbacks may sleep. */
+#ifndef ZENPMU_EVENT_H
+#define ZENPMU_EVENT_H
+
+#include <linux/perf_event.h>
+
+int zenpmu_event_init(struct perf_event *event);
+void zenpmu_event_mapped(struct perf_event *event, struct mm_struct *mm);
+void zenpmu_event_unmapped(struct perf_event *event, struct mm_struct *mm);
+
+#endif

@@ -1,0 +1,84 @@
+// SPDX-License-Identifier: GPL-2.0
+/* The `groups` file: who has which counters, and who waits. */
+#include <linux/string_helpers.h>
+
+#include <zenpmu/counter.h>
+#include <zenpmu/debugfs.h>
+
+static const char *state_of(const struct perf_event *leader)
+{
+	switch (leader->state) {
+	case PERF_EVENT_STATE_ACTIVE:
+		return "resident";
+	case PERF_EVENT_STATE_INACTIVE:
+		return "evicted";
+	case PERF_EVENT_STATE_ERROR:
+		return "error";
+	default:
+		return "off";
+	}
+}
+
+static void show_members(struct seq_file *m, struct perf_event *leader)
+{
+	struct perf_event *event;
+
+	for (event = leader; event; event = zenpmu_next_in_group(event))
+		seq_printf(m, "%s%llu", event == leader ? " members=" : ",",
+			   event->id);
+}
+
+static void show_counters(struct seq_file *m, struct perf_event *event)
+{
+	const char *separator = "";
+	unsigned long slots = 0;
+	unsigned int idx;
+
+	for (; event; event = zenpmu_next_member(event)) {
+		struct zenpmu_counter *c = zenpmu_event(event)->counter;
+
+		if (c)
+			slots |= zenpmu_counter_slots(c);
+	}
+
+	seq_puts(m, slots ? " counters=" : " counters=-");
+	for_each_set_bit(idx, &slots, ZENPMU_MAX_COUNTERS) {
+		seq_printf(m, "%s%u", separator, idx);
+		separator = ",";
+	}
+}
+
+static void show_group(struct seq_file *m, struct zenpmu_family *family)
+{
+	struct perf_event *leader = family->parent->group_leader;
+
+	seq_printf(m, "id=%llu owner=%d cpu=%d pid=%d state=%s", leader->id,
+		   family->owner, family->cpu, family->pid, state_of(leader));
+	show_members(m, leader);
+	show_counters(m, family->parent);
+	seq_printf(m, " time_enabled=%llu time_running=%llu comm=",
+		   leader->total_time_enabled, leader->total_time_running);
+	/* The user chose it: keep it one word of printable ASCII. */
+	seq_escape_str(m, family->comm, ESCAPE_OCTAL | ESCAPE_NAP | ESCAPE_APPEND,
+		       " \\");
+	seq_putc(m, '\n');
+}
+
+void zenpmu_groups_show(struct seq_file *m, struct zenpmu_family *family)
+{
+	struct perf_event *event = family->parent;
+	struct perf_event_context *ctx;
+
+	/* The event's destroy waits for this lock, and its context for that. */
+	lockdep_assert_held(&zenpmu_families_lock);
+	ctx = event ? READ_ONCE(event->ctx) : NULL;
+	if (!ctx)
+		return;
+
+	/* Once detached, an event's leader may have been freed. */
+	raw_spin_lock_irq(&ctx->lock);
+	if (event->attach_state & PERF_ATTACH_GROUP &&
+	    zenpmu_first_member(event) == event)
+		show_group(m, family);
+	raw_spin_unlock_irq(&ctx->lock);
+}

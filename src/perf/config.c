@@ -1,0 +1,124 @@
+// SPDX-License-Identifier: GPL-2.0
+/*
+ * Validation. EINVAL is for what is malformed or can never fit, EOPNOTSUPP for
+ * what this driver cannot honour, ENOENT for an event that this CPU lacks.
+ */
+#include <zenpmu/config.h>
+#include <zenpmu/family.h>
+
+static int check_features(struct perf_event *event)
+{
+	const struct perf_event_attr *attr = &event->attr;
+	size_t known = offsetofend(struct perf_event_attr, sig_data);
+
+	if (attr->precise_ip || has_branch_stack(event) || attr->sigtrap)
+		return -EOPNOTSUPP;
+	/* A task is never the idle task, but a CPU's counter cannot tell. */
+	if (attr->exclude_idle && !(event->attach_state & PERF_ATTACH_TASK))
+		return -EOPNOTSUPP;
+	/* This covers config3, and whatever later kernels add. */
+	if (attr->config2 ||
+	    memchr_inv((const char *)attr + known, 0, sizeof(*attr) - known))
+		return -EINVAL;
+	return 0;
+}
+
+/* A generic name that came as a format term: one bit, and no code beside it. */
+static int decode_generic(u64 bits, u64 *config)
+{
+	const struct zenpmu_generic_event *generic = zenpmu_generic_events;
+	const struct zenpmu_named_event *row;
+
+	if (!is_power_of_2(bits) ||
+	    *config & (ZENPMU_CTL_EVENT | ZENPMU_CTL_UMASK))
+		return -EINVAL;
+	for (; generic->name && bits > 1; bits >>= 1)
+		generic++;
+	if (!generic->name)
+		return -EINVAL;
+
+	row = zenpmu_catalog_find(generic->ours);
+	if (!row)
+		return -ENOENT;
+	*config |= zenpmu_catalog_config(row);
+	return 0;
+}
+
+int zenpmu_config_decode(struct perf_event *event, u64 *config)
+{
+	u64 generic = event->attr.config1 >> ZENPMU_GENERIC_SHIFT;
+	int err = check_features(event);
+
+	if (err)
+		return err;
+	*config = event->attr.config;
+	if (*config & ~ZENPMU_CONFIG_BITS)
+		return -EINVAL;
+	/* Event 0xfff would merge the counter with somebody else's. */
+	if ((*config & ZENPMU_CTL_EVENT) == ZENPMU_CTL_EVENT)
+		return -EINVAL;
+	return generic ? decode_generic(generic, config) : 0;
+}
+
+u64 zenpmu_config_ctl(struct perf_event *event, u64 config)
+{
+	const struct perf_event_attr *attr = &event->attr;
+	u64 ctl = config | ZENPMU_CTL_EN;
+
+	if (is_sampling_event(event))
+		ctl |= ZENPMU_CTL_INT;
+	/* Both SVM bits together would mean "always", not "never". */
+	if (attr->exclude_host && attr->exclude_guest)
+		return ctl;
+
+	if (!attr->exclude_user)
+		ctl |= ZENPMU_CTL_USR;
+	if (!attr->exclude_kernel)
+		ctl |= ZENPMU_CTL_OS;
+	if (attr->exclude_host)
+		ctl |= ZENPMU_CTL_GUEST_ONLY;
+	if (attr->exclude_guest)
+		ctl |= ZENPMU_CTL_HOST_ONLY;
+	return ctl;
+}
+
+struct demand {
+	u64 key[ZENPMU_MAX_COUNTERS];
+	unsigned int keys, counters;
+};
+
+/* Returns whether the counters still suffice. Equal counting events share. */
+static bool add_demand(struct demand *demand, struct perf_event *event)
+{
+	u64 key = event->hw.config;
+	unsigned int i;
+
+	for (i = 0; !is_sampling_event(event) && i < demand->keys; i++) {
+		if (demand->key[i] == key)
+			return true;
+	}
+	demand->counters += zenpmu_regs_is_pair(key) ? 2 : 1;
+	if (demand->counters > zenpmu_hw.nr_counters)
+		return false;
+	demand->key[demand->keys++] = key;
+	return true;
+}
+
+int zenpmu_config_check_group(struct perf_event *event)
+{
+	struct perf_event *member = event->group_leader;
+	struct demand demand = {};
+
+	if (!add_demand(&demand, event))
+		return -EINVAL;
+	if (member == event)
+		return 0;
+
+	/* Disabled members count too: they may be enabled at any time. */
+	for (; member; member = zenpmu_next_in_group(member)) {
+		if (member->pmu == event->pmu ? !add_demand(&demand, member) :
+						!is_software_event(member))
+			return -EINVAL;
+	}
+	return 0;
+}

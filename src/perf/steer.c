@@ -1,0 +1,142 @@
+// SPDX-License-Identifier: GPL-2.0
+/* The test knobs that act when a group goes on or off a CPU. */
+#include <linux/cpu.h>
+
+#include <zenpmu/mux.h>
+#include <zenpmu/sample.h>
+#include <zenpmu/steer.h>
+
+static struct zenpmu_knob *knob_of(struct perf_event *event,
+				   enum zenpmu_knob_id id)
+{
+	return &zenpmu_event(event)->family->knob[id];
+}
+
+/* A knob on any member steers the whole group. NULL if none has it set. */
+static struct zenpmu_knob *group_knob(struct perf_event *event,
+				      enum zenpmu_knob_id id)
+{
+	for (event = zenpmu_first_member(event); event;
+	     event = zenpmu_next_member(event)) {
+		if (zenpmu_knob_value(knob_of(event, id)))
+			return knob_of(event, id);
+	}
+	return NULL;
+}
+
+static int members_on(struct perf_event *event)
+{
+	int on = 0;
+
+	for (event = zenpmu_first_member(event); event;
+	     event = zenpmu_next_member(event))
+		on += !!zenpmu_event(event)->counter;
+	return on;
+}
+
+bool zenpmu_steer_refuses(struct perf_event *event)
+{
+	struct zenpmu_knob *knob = group_knob(event, ZENPMU_HOLD_EVICTED);
+
+	if (!knob) {
+		knob = group_knob(event, ZENPMU_FAIL_START_AFTER);
+		if (!knob || members_on(event) < zenpmu_knob_value(knob))
+			return false;
+	}
+	atomic_inc(&knob->acks);
+	return true;
+}
+
+/* The event is stopped, so no NMI produces a sample beside us. */
+static void inject(struct perf_event *event)
+{
+	while (!event->pending_disable &&
+	       zenpmu_knob_take(knob_of(event, ZENPMU_INJECT_SAMPLE)))
+		zenpmu_sample_accept(event, 0, NULL);
+}
+
+void zenpmu_steer_added(struct perf_event *event)
+{
+	struct zenpmu_knob *hold = knob_of(event, ZENPMU_HOLD_RESIDENT);
+
+	if (zenpmu_knob_value(hold)) {
+		zenpmu_event(event)->holds_rotation = true;
+		zenpmu_mux_hold(event->pmu);
+		atomic_inc(&hold->acks);
+	}
+	inject(event);
+}
+
+void zenpmu_steer_removed(struct perf_event *event)
+{
+	struct zenpmu_event *ze = zenpmu_event(event);
+
+	if (ze->holds_rotation) {
+		ze->holds_rotation = false;
+		zenpmu_mux_release(event->pmu);
+	}
+}
+
+static void inject_if_here(void *info)
+{
+	struct perf_event *event = info;
+
+	if (READ_ONCE(event->oncpu) != smp_processor_id())
+		return;
+	event->pmu->stop(event, PERF_EF_UPDATE);
+	inject(event);
+	event->pmu->start(event, PERF_EF_RELOAD);
+}
+
+/* What is left over is injected when the event is next added. */
+void zenpmu_steer_inject(struct zenpmu_family *family)
+{
+	int cpu = READ_ONCE(family->parent->oncpu);
+
+	lockdep_assert_held(&zenpmu_families_lock);
+	if (cpu >= 0)
+		smp_call_function_single(cpu, inject_if_here, family->parent,
+					 true);
+}
+
+/* A nudge never overflows. This handler is a mark that no user can forge. */
+static void nudge_mark(struct perf_event *event, struct perf_sample_data *data,
+		       struct pt_regs *regs)
+{
+}
+
+bool zenpmu_steer_is_nudge(const struct perf_event *event)
+{
+	return event->overflow_handler == nudge_mark;
+}
+
+/* A new pinned event makes the core take all flexible groups off, and on. */
+static int nudge(const struct pmu *pmu, int cpu)
+{
+	struct perf_event_attr attr = {
+		.type = pmu->type,
+		.size = sizeof(attr),
+		.pinned = 1,
+	};
+	struct perf_event *event;
+
+	event = perf_event_create_kernel_counter(&attr, cpu, NULL, nudge_mark,
+						 NULL);
+	if (IS_ERR(event))
+		return PTR_ERR(event);
+	return perf_event_release_kernel(event);
+}
+
+int zenpmu_steer_reschedule(const struct pmu *pmu, int cpu)
+{
+	int err = 0;
+	int each;
+
+	cpus_read_lock();
+	for_each_online_cpu(each) {
+		if (!err && (cpu < 0 || cpu == each))
+			err = nudge(pmu, each);
+	}
+	cpus_read_unlock();
+	return err;
+}
