@@ -19,31 +19,20 @@ rig_native()
 		--setenv KDIR "/lib/modules/$release/build" "${@:3}"
 }
 
-# The module's sources, relative to the checkout.
-rig_module_sources()
-{
-	(cd "$RIG_CHECKOUT" &&
-		find Kbuild dkms.conf scripts/probe* -type f &&
-		find src include -name '*.[chS]') | sort
-}
-
-# Kbuild writes objects beside sources, so it is given links to them. Even an
-# idle Kbuild takes seconds: a hash of the sources tells whether to call it.
+# Kbuild writes objects beside sources, so it works on a copy. Even an idle
+# Kbuild takes seconds: a hash of the sources tells whether to call it.
 rig_build_module()
 {
-	local root=$1 stage=$2/module sources source link sum
+	local root=$1 fresh=$2/sources stage=$2/module sum
 
-	mapfile -t sources < <(rig_module_sources)
-	sum=$(cd "$RIG_CHECKOUT" && rig_sum "${sources[@]}")
+	rm -rf "$fresh" && "$RIG_CHECKOUT/scripts/stage" "$fresh" || return
+	sum=$(find "$fresh" -type f -exec sha256sum {} + | sort | rig_sum)
 	[[ -e $stage/built-$sum ]] && return
 
-	mkdir -p "$stage" && rm -f "$stage"/built-* &&
-		find "$stage" -type l -delete || return
-	for source in "${sources[@]}"; do
-		link=$stage/$source
-		mkdir -p "${link%/*}" &&
-			ln -s "$RIG_CHECKOUT/$source" "$link" || return
-	done
+	# A source that has left the checkout must not live on here.
+	mkdir -p "$stage"/{src,include} && rm -f "$stage"/built-* &&
+		find "$stage"/{src,include} -name '*.[ch]' -delete &&
+		cp -a "$fresh/." "$stage" || return
 	rig_native ro "$root" make -s -j"$(nproc)" M="$stage" \
 		-C "/lib/modules/$(rig_release "$root")/build" &&
 		touch "$stage/built-$sum"
@@ -62,7 +51,6 @@ rig_build()
 			cp "$build/module/zenpmu.ko" "$2" ||
 			rig_die "the module does not compile"
 	fi
-	[[ -e $RIG_CHECKOUT/tests/Makefile ]] || return 0
 	rig_native ro "$root" make -s -j"$(nproc)" -C "$RIG_CHECKOUT/tests" \
 		OUTPUT="$build/bin" >&2 ||
 		rig_die "the test programs do not compile"

@@ -1,0 +1,258 @@
+// SPDX-License-Identifier: GPL-2.0
+/* The PMU model's registers with no driver, through /dev/cpu/0/msr. */
+#include <err.h>
+#include <fcntl.h>
+#include <signal.h>
+#include <unistd.h>
+
+#include "lib/check.h"
+#include "lib/event.h"
+#include "lib/model.h"
+#include "lib/work.h"
+
+#define BIT(n)		(1ULL << (n))
+
+/* Every profile has the legacy addresses. */
+#define CTL(n)		(0xc0010000 + (n))
+#define CTR(n)		(0xc0010004 + (n))
+#define CORE_CTR(n)	(0xc0010201 + 2 * (n))
+#define STATUS		0xc0000300
+#define GLOBAL_CTL	0xc0000301
+#define STATUS_CLR	0xc0000302
+#define STATUS_SET	0xc0000303
+#define EFER		0xc0000080
+#define EFER_SVME	BIT(12)
+
+#define USR		BIT(16)
+#define OS		BIT(17)
+#define EDGE		BIT(18)
+#define EN		BIT(22)
+#define INV		BIT(23)
+#define CMASK(n)	((uint64_t)(n) << 24)
+#define GUEST_ONLY	BIT(40)
+#define HOST_ONLY	BIT(41)
+#define MERGE		0xf000000ffULL
+#define FLOPS		(EV_FLOPS | 0x0f00)
+#define LOOP		(EV_INSTRUCTIONS | USR)
+
+#define WORK		1000000
+/* An allowance for the user instructions around the loop. */
+#define SLACK		500
+
+static bool core, v2;
+static int device;
+
+static bool exists(uint32_t msr)
+{
+	uint64_t value;
+
+	return pread(device, &value, sizeof(value), msr) == sizeof(value);
+}
+
+static uint64_t rdmsr(uint32_t msr)
+{
+	uint64_t value;
+
+	if (pread(device, &value, sizeof(value), msr) != sizeof(value))
+		err(1, "reading MSR %#x", msr);
+	return value;
+}
+
+static void wrmsr(uint32_t msr, uint64_t value)
+{
+	if (pwrite(device, &value, sizeof(value), msr) != sizeof(value))
+		err(1, "writing MSR %#x", msr);
+}
+
+static uint64_t rdpmc(uint32_t index)
+{
+	return __builtin_ia32_rdpmc(index);
+}
+
+static bool rdpmc_faults(uint32_t index)
+{
+	pid_t child = fork();
+
+	if (!child) {
+		rdpmc(index);
+		_exit(0);
+	}
+	return wait_child(child) == 128 + SIGSEGV;
+}
+
+/* What counter 0 holds after WORK instructions. */
+static uint64_t run_from(uint64_t start, uint64_t ctl)
+{
+	wrmsr(CTR(0), start);
+	wrmsr(CTL(0), ctl | EN);
+	spin(WORK);
+	wrmsr(CTL(0), 0);
+	return rdmsr(CTR(0));
+}
+
+static void check_counts(uint64_t ctl, int64_t expected, const char *name)
+{
+	check_range(expected, expected ? expected + SLACK : 0, run_from(0, ctl),
+		    "%s", name);
+}
+
+static void storage(void)
+{
+	check(exists(CORE_CTR(5)) == core && exists(STATUS) == v2,
+	      "the profile's MSRs exist, and the others fault");
+	wrmsr(CTL(2), ~EN);
+	check_eq(0x30fffdfffffULL & ~EN, rdmsr(CTL(2)),
+		 "reserved control bits are dropped");
+	wrmsr(CTL(2), 0);
+	wrmsr(core ? CORE_CTR(2) : CTR(2), ~0ULL);
+	check_eq(BIT(48) - 1, rdmsr(CTR(2)),
+		 "a counter has 48 bits, under either name");
+	check_eq(BIT(48) - 1, rdpmc(2), "RDPMC reads the same");
+	check(rdpmc_faults(core ? 6 : 4), "RDPMC faults past the last counter");
+}
+
+static void gates(void)
+{
+	uint64_t efer = rdmsr(EFER);
+
+	check_counts(LOOP, WORK, "USR counts the loop");
+	check_range(1, WORK / 4, run_from(0, EV_INSTRUCTIONS | OS),
+		    "OS counts only the kernel");
+	check_counts(EV_INSTRUCTIONS, 0, "neither counts nothing");
+	check_counts(0x0fe | USR, 0, "an unknown event counts nothing");
+	check_counts(LOOP | HOST_ONLY, 0, "HostOnly stops while SVM is off");
+	wrmsr(EFER, efer | EFER_SVME);
+	check_counts(LOOP | HOST_ONLY, WORK, "HostOnly counts while SVM is on");
+	check_counts(LOOP | GUEST_ONLY, 0, "GuestOnly leaves out the host");
+	wrmsr(EFER, efer);
+}
+
+static void wraps(void)
+{
+	check_range(WORK - 10, WORK + SLACK, run_from(BIT(48) - 10, LOOP),
+		    "a counter goes on past its wrap");
+
+	wrmsr(CTR(0), 0);
+	wrmsr(CTL(0), LOOP | EN);
+	model_jump(BIT(47), MODEL_THIS_CPU);
+	wrmsr(CTL(0), 0);
+	model_jump(BIT(40), MODEL_THIS_CPU);
+	check_range(BIT(47), BIT(47) + SLACK, rdmsr(CTR(0)),
+		    "a jump moves a counter, while it runs");
+
+	wrmsr(CTR(0), 0);
+	wrmsr(CTL(0), EV_CYCLES | USR | EN);
+	model_set(MODEL_COST_RDPMC, 50000);
+	rdpmc(0);
+	model_set(MODEL_COST_RDPMC, 0);
+	wrmsr(CTL(0), 0);
+	check_range(50000, 50000 + SLACK, rdmsr(CTR(0)),
+		    "an access costs the cycles that were set");
+}
+
+static void pairs(void)
+{
+	uint64_t flops = model_events(FLOPS, WORK);
+
+	check_range(1, flops * 3 / 4, run_from(0, FLOPS | USR),
+		    "FLOPs are undercounted without a pair");
+	wrmsr(CTL(1), MERGE | EN);
+	wrmsr(CTR(1), 0x12344);
+	check_eq(0x2344, rdmsr(CTR(1)), "Merge leaves the odd counter 16 bits");
+	check_range(flops - 1, flops + SLACK,
+		    run_from(BIT(48) - 1, FLOPS | USR) - (0x2345ULL << 48),
+		    "a pair counts them all, in 64 bits");
+	wrmsr(CTL(1), 0);
+}
+
+static void global(void)
+{
+	wrmsr(STATUS_CLR, ~0ULL);
+	run_from(BIT(48) - 10, LOOP);
+	wrmsr(STATUS, 0);
+	check_eq(1, rdmsr(STATUS), "a wrap sets a status bit, which stays");
+	wrmsr(STATUS_SET, 4);
+	wrmsr(STATUS_CLR, 1);
+	check_eq(4, rdmsr(STATUS), "SET and CLR change single bits");
+	wrmsr(STATUS_CLR, ~0ULL);
+	model_set(MODEL_STATUS_JUNK, BIT(58));
+	check_eq(BIT(58), rdmsr(STATUS), "status_junk shows");
+	model_set(MODEL_STATUS_JUNK, 0);
+
+	wrmsr(CTL(1), MERGE | EN);
+	wrmsr(CTR(1), 0xfffe);
+	run_from(BIT(48) - 10, FLOPS | USR);
+	check_eq(0, rdmsr(STATUS), "a pair does not overflow at 48 bits");
+	run_from(BIT(48) - 10, FLOPS | USR);
+	check_eq(1, rdmsr(STATUS), "a pair overflows at 64 bits");
+	wrmsr(CTL(1), 0);
+
+	wrmsr(GLOBAL_CTL, 0x3e);
+	check_counts(LOOP, 0, "GLOBAL_CTL stops a counter");
+	wrmsr(GLOBAL_CTL, 0x3f);
+}
+
+static void dead(void)
+{
+	model_set(MODEL_DEAD, MODEL_DEAD_ZERO);
+	check_eq(0, run_from(7, LOOP), "dead=zero reads as zero");
+	model_set(MODEL_DEAD, MODEL_DEAD_FROZEN);
+	check_eq(7, run_from(7, LOOP), "dead=frozen stores, and never counts");
+	model_set(MODEL_DEAD, MODEL_DEAD_FAULT);
+	check(!exists(CTL(0)), "dead=fault faults");
+	model_set(MODEL_DEAD, MODEL_DEAD_RDPMC);
+	check(exists(CTL(0)) && rdpmc_faults(0), "dead=rdpmc faults on RDPMC");
+	model_set(MODEL_DEAD, MODEL_ALIVE);
+}
+
+static int64_t rate(uint64_t config)
+{
+	return model_events(config, MODEL_RATE_UNIT);
+}
+
+static void thresholds(void)
+{
+	int64_t busy = rate(EV_OPS | CMASK(1)), sum = 0;
+
+	for (int cmask = 1; cmask <= 15; cmask++)
+		sum += rate(EV_OPS | CMASK(cmask));
+	check_range(rate(EV_OPS) - 15, rate(EV_OPS) + 15, sum,
+		    "the cycles at each CMASK add up to the events");
+	check_eq(rate(EV_CYCLES) - busy, rate(EV_OPS | CMASK(1) | INV),
+		 "INV counts the other cycles");
+	check_range(1, rate(EV_CYCLES) - busy, rate(EV_OPS | CMASK(1) | EDGE),
+		    "edge counts no more than the gaps between them");
+}
+
+int main(int argc, char **argv)
+{
+	static const struct scenario scenarios[] = {
+		{ "storage", storage },
+		{ "gates", gates },
+		{ "wraps", wraps },
+		{ "pairs", pairs },
+		{ "global", global },
+		{ "dead", dead },
+		{ "thresholds", thresholds },
+	};
+	uint64_t global_ctl = 0;
+	int status;
+
+	core = model_get(MODEL_PMU) >= MODEL_PMU_CORE;
+	v2 = model_get(MODEL_PMU) == MODEL_PMU_V2;
+	pin_to_cpu(0);
+	device = open("/dev/cpu/0/msr", O_RDWR);
+	if (device < 0)
+		err(1, "/dev/cpu/0/msr");
+
+	if (v2) {
+		global_ctl = rdmsr(GLOBAL_CTL);
+		wrmsr(GLOBAL_CTL, 0x3f);
+	}
+	status = run_scenarios(argc, argv, scenarios, ARRAY_SIZE(scenarios));
+	if (v2) {
+		wrmsr(STATUS_CLR, ~0ULL);
+		wrmsr(GLOBAL_CTL, global_ctl);
+	}
+	return status;
+}
