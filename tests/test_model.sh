@@ -54,7 +54,7 @@ test_top_down() {
 }
 
 test_registers() {
-	local scenarios=(storage gates wraps pairs dead thresholds)
+	local scenarios=(storage gates wraps pairs failures thresholds)
 
 	((!v2)) || scenarios+=(global)
 	modprobe msr allow_writes=on
@@ -68,7 +68,7 @@ plan $((47 + 7 * v2))
 allow_dmesg "NMI received for unknown reason"
 allow_dmesg "traps: model_registers"
 
-run_checks model_driver exact accesses interrupts
+run_checks model_driver exact accesses delivery
 test_sampling
 test_multiplexing
 ((!v2)) || test_top_down

@@ -4,6 +4,8 @@
 # runs: native
 # only: all
 # timeout: 900
+#
+# shellcheck disable=SC2016 # scripts in single quotes are the guest's to expand
 
 . "$(dirname "$0")/lib/ktap.sh"
 . "$(dirname "$0")/lib/cleanup.sh"
@@ -59,7 +61,6 @@ test_refusals() {
 		--model num_core_pmc=7 true
 }
 
-# shellcheck disable=SC2016 # for the guest to expand
 test_machines() {
 	check_run "the watchdog works, on 16 parallel vCPUs" 0 \
 		"16 .*watchdog: Enabled" --smp 16 --parallel \

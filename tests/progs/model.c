@@ -28,7 +28,7 @@ static const char *const tally_names[MODEL_NR_TALLIES] = {
 	[MODEL_KERNEL] = "kernel",
 };
 
-static uint64_t number(const char *text)
+static uint64_t parse(const char *text)
 {
 	uint64_t value;
 
@@ -39,9 +39,9 @@ static uint64_t number(const char *text)
 
 static unsigned int cpu_or(const char *text, unsigned int otherwise)
 {
-	if (text && number(text) >= MODEL_THIS_CPU)
+	if (text && parse(text) >= MODEL_THIS_CPU)
 		errx(2, "there is no vCPU %s", text);
-	return text ? number(text) : otherwise;
+	return text ? parse(text) : otherwise;
 }
 
 static enum model_tally find_tally(const char *name)
@@ -104,9 +104,9 @@ int main(int argc, char **argv)
 	} else if (is(argv, argc, "set", 1, argc)) {
 		set(&argv[2]);
 	} else if (is(argv, argc, "rate", 1, 1)) {
-		print(model_events(number(argv[2]), MODEL_RATE_UNIT));
+		print(model_events(parse(argv[2]), MODEL_RATE_UNIT));
 	} else if (is(argv, argc, "jump", 1, 2)) {
-		model_jump(number(argv[2]), cpu_or(argv[3], MODEL_ALL_CPUS));
+		model_jump(parse(argv[2]), cpu_or(argv[3], MODEL_ALL_CPUS));
 	} else if (is(argv, argc, "nmi", 0, 1)) {
 		model_foreign_nmi(cpu_or(argv[2], MODEL_THIS_CPU));
 	} else {

@@ -53,7 +53,8 @@ static void loop(uint64_t instructions)
 static void touch(uint64_t address)
 {
 	for (int i = 0; i < PAGES; i++)
-		asm volatile("nop; movb $1, (%0); nop" : : "r"(address + i * 4096));
+		asm volatile("nop; movb $1, (%0); nop"
+			     : : "r"(address + i * 4096));
 }
 
 /* The difference of two runs leaves out the code around the loop. */
@@ -204,7 +205,7 @@ static int64_t longest_lateness(enum model_setting setting, uint64_t value)
 	return longest;
 }
 
-static void interrupts(void)
+static void delivery(void)
 {
 	bool v2 = model_get(MODEL_PMU) == MODEL_PMU_V2;
 	uint64_t nmis;
@@ -243,7 +244,7 @@ int main(int argc, char **argv)
 	static const struct scenario scenarios[] = {
 		{ "exact", exact },
 		{ "accesses", accesses },
-		{ "interrupts", interrupts },
+		{ "delivery", delivery },
 	};
 
 	return run_scenarios(argc, argv, scenarios, ARRAY_SIZE(scenarios));

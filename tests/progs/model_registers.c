@@ -192,7 +192,7 @@ static void global(void)
 	wrmsr(GLOBAL_CTL, 0x3f);
 }
 
-static void dead(void)
+static void failures(void)
 {
 	model_set(MODEL_DEAD, MODEL_DEAD_ZERO);
 	check_eq(0, run_from(7, LOOP), "dead=zero reads as zero");
@@ -232,7 +232,7 @@ int main(int argc, char **argv)
 		{ "wraps", wraps },
 		{ "pairs", pairs },
 		{ "global", global },
-		{ "dead", dead },
+		{ "failures", failures },
 		{ "thresholds", thresholds },
 	};
 	uint64_t global_ctl = 0;

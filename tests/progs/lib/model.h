@@ -1,9 +1,9 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /*
- * The rig's emulated PMU, seen from underneath any driver; docs/rig.md has the
- * tallies, settings and rates. Each call is one CPUID instruction and needs no
- * privilege. Except for model_present(), a call that is refused, or is made
- * outside the rig, ends the program with a message.
+ * The rig's emulated PMU, seen from underneath any driver; docs/rig-model.md
+ * has the tallies, settings and rates. Each call is one CPUID instruction and
+ * needs no privilege. Except for model_present(), a call that is refused, or is
+ * made outside the rig, ends the program with a message.
  *
  * A @cpu is a vCPU's number, MODEL_THIS_CPU or MODEL_ALL_CPUS.
  */

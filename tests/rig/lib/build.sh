@@ -38,22 +38,23 @@ rig_build_module()
 		touch "$stage/built-$sum"
 }
 
-# rig_build ROOT DESTINATION: leaves zenpmu.ko and bin/ in DESTINATION.
+# rig_build ROOT DESTINATION: leaves zenpmu.ko and bin/ in DESTINATION. Call it
+# in a subshell, which holds the lock.
 rig_build()
-(
+{
 	local root=$1 build
 
 	build=$RIG_CACHE/build/$(rig_key "$RIG_CHECKOUT")-${root##*/}
 	rig_lock "$build"
 	mkdir -p "$build/bin" "$2/bin"
 	if [[ -e $RIG_CHECKOUT/Kbuild ]]; then
-		rig_build_module "$root" "$build" >&2 &&
-			cp "$build/module/zenpmu.ko" "$2" ||
+		rig_build_module "$root" "$build" >&2 ||
 			rig_die "the module does not compile"
+		cp "$build/module/zenpmu.ko" "$2" || return
 	fi
 	rig_native ro "$root" make -s -j"$(nproc)" -C "$RIG_CHECKOUT/tests" \
 		OUTPUT="$build/bin" >&2 ||
 		rig_die "the test programs do not compile"
 	find "$build/bin" -maxdepth 1 -type f -executable \
 		-exec cp -t "$2/bin" {} +
-)
+}

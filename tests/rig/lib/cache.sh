@@ -6,6 +6,7 @@
 # NAME.part and renamed when it is whole.
 
 RIG_CACHE=${ZENPMU_CACHE:-${XDG_CACHE_HOME:-$HOME/.cache}/zenpmu}
+RIG_CACHE=$(realpath -m "$RIG_CACHE")
 
 rig_say()
 {

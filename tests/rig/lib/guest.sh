@@ -3,6 +3,8 @@
 #
 # One run of a guest, in a scratch directory. guest/session is the other end.
 
+RIG_EXCHANGE_MIB=1024
+
 # rig_pack SCRATCH PATH...: fill the exchange disk with SCRATCH/rig, as
 # /run/rig, and with the checkout, the working directory's own files and each
 # PATH, all in the places that they have on the host.
@@ -25,10 +27,7 @@ rig_pack()
 	(($? <= 1)) || return
 	(($(stat -c %s "$scratch/exchange") <= limit)) ||
 		rig_die "the guest cannot take over $RIG_EXCHANGE_MIB MiB of files"
-	mkdir "$scratch/empty" &&
-		tar -rf "$scratch/exchange" -C "$scratch" \
-			--transform "s,.*,.${PWD//[,&\\]/\\&}," empty &&
-		truncate -s "$limit" "$scratch/exchange"
+	truncate -s "$limit" "$scratch/exchange"
 }
 
 # rig_resume SCRATCH SECONDS IMAGE SNAPSHOT QEMU_OPTION...

@@ -8,13 +8,6 @@
 # disk that carries one tar archive in and one out.
 
 RIG_RAM_SIZE=2G
-RIG_EXCHANGE_MIB=1024
-RIG_KERNEL_ARGS=(
-	console=ttyS0 loglevel=5 printk.devkmsg=on
-	panic=-1 oops=panic panic_on_warn=1 softlockup_panic=1 nmi_watchdog=0
-	mitigations=off tsc=reliable no_timer_check mem_sleep_default=deep
-	audit=0 cryptomgr.notests init_on_alloc=0
-)
 
 declare -A RIG_PROFILES=(
 	[legacy]="family=0x17 model=0x01 pmu=legacy apic=xapic"

@@ -49,7 +49,8 @@ rig_need_host_tools()
 # rig_enter --bind|--ro-bind ROOT [BWRAP_OPTION...] COMMAND...
 rig_enter()
 {
-	rig_as_root env -i HOME=/tmp LANG=C.UTF-8 TERM="${TERM:-dumb}" \
+	rig_as_root env -i ${http_proxy:+"http_proxy=$http_proxy"} \
+		HOME=/tmp LANG=C.UTF-8 TERM="${TERM:-dumb}" \
 		PATH=/usr/sbin:/usr/bin DEBIAN_FRONTEND=noninteractive \
 		INITRD=No bwrap "$1" "$2" / --dev /dev --proc /proc \
 		--perms 1777 --tmpfs /tmp --unshare-pid --die-with-parent \
@@ -150,7 +151,7 @@ rig_root()
 # rig_release ROOT: print what "uname -r" says in its guests.
 rig_release()
 {
-	local image=("$1"/boot/vmlinuz-*)
+	local kernels=("$1"/boot/vmlinuz-*)
 
-	echo "${image[0]##*/vmlinuz-}"
+	echo "${kernels[0]##*/vmlinuz-}"
 }

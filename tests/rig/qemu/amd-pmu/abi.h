@@ -35,7 +35,7 @@ enum model_op {
 	MODEL_OP_NMI,
 };
 
-/* docs/rig.md describes each tally and setting. */
+/* docs/rig-model.md describes each tally and setting. */
 enum model_tally {
 	MODEL_RDMSR,
 	MODEL_WRMSR,

@@ -13,8 +13,8 @@
 #include "tcg/tcg-op.h"
 #include "exec/helper-gen.h"
 
-QEMU_BUILD_BUG_ON(sizeof_field(CPUX86State, amd_pmu_retired) !=
-		  NR_MODES * sizeof(uint64_t));
+_Static_assert(sizeof_field(CPUX86State, amd_pmu_retired) ==
+	       NR_MODES * sizeof(uint64_t), "hooks.patch needs a clock a mode");
 
 static void charge(CPUX86State *env, unsigned int mode, int64_t insns)
 {

@@ -17,13 +17,14 @@ uint64_t pmu_settings[MODEL_NR_SETTINGS] = {
 static uint64_t read_tally(CPUState *cs, enum model_tally tally)
 {
 	uint64_t *retired = cpu_env(cs)->amd_pmu_retired;
+	bool user = tally == MODEL_USER;
 	uint64_t sum = 0;
 
-	if (tally != MODEL_USER && tally != MODEL_KERNEL)
+	if (!user && tally != MODEL_KERNEL)
 		return qatomic_read(&pmu_of(cs)->tallies[tally]);
 
 	for (unsigned int mode = 0; mode < NR_MODES; mode++) {
-		if (!!(mode & MODE_USER) == (tally == MODEL_USER))
+		if (!!(mode & MODE_USER) == user)
 			sum += qatomic_read(&retired[mode]);
 	}
 	return sum;
@@ -120,12 +121,14 @@ static void set_property(Object *obj, Visitor *visitor, const char *name,
 			 void *opaque, Error **errp)
 {
 	enum model_setting setting = (uintptr_t)opaque;
-	g_autofree char *text = NULL;
+	char *text;
 
-	if (visit_type_str(visitor, name, &text, errp) &&
-	    model_parse_value(setting, text, &pmu_settings[setting]))
+	if (!visit_type_str(visitor, name, &text, errp))
+		return;
+	if (model_parse_value(setting, text, &pmu_settings[setting]))
 		error_setg(errp, "the PMU model's '%s' cannot be '%s'", name,
 			   text);
+	g_free(text);
 }
 
 static void class_init(ObjectClass *klass, void *data)

@@ -2,7 +2,7 @@
 /*
  * How often each event happens. The rates are invented: they differ from each
  * other, so that a wrong encoding shows, and they give believable ratios.
- * docs/rig.md lists them.
+ * docs/rig-model.md lists them.
  */
 #include "model.h"
 
@@ -31,7 +31,7 @@ static const struct event events[] = {
 	{ 0x064, 0x09, 5000 },		/* L2 misses */
 	{ 0x0a9, 0x00, 80000, 2 },	/* front end stalled */
 	{ 0x087, 0x02, 88000 },		/* ... on Zen 1 */
-	{ 0x087, 0x01, 240000 },	/* back end stalled, on Zen 1 */
+	{ 0x087, 0x01, 260000 },	/* back end stalled, on Zen 1 */
 	{ 0x120, 0x01, 750000, 4 },	/* reference cycles */
 
 	/* Top-down: slots are cycles times 6 on Zen 4, and times 8 later. */

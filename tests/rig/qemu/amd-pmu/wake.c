@@ -23,9 +23,9 @@ static void on_suspend(Notifier *notifier, void *unused)
 
 static void register_wake(void)
 {
-	static Notifier notifier = { .notify = on_suspend };
+	static Notifier waker = { .notify = on_suspend };
 
-	qemu_register_suspend_notifier(&notifier);
+	qemu_register_suspend_notifier(&waker);
 }
 
 type_init(register_wake)
