@@ -1,0 +1,148 @@
+// SPDX-License-Identifier: GPL-2.0
+/* The exclude bits: user and kernel mode, host and guest. */
+#include <err.h>
+#include <fcntl.h>
+#include <linux/kvm.h>
+#include <string.h>
+#include <sys/ioctl.h>
+#include <unistd.h>
+
+#include "lib/counting.h"
+
+#define SYSTEM_CALLS		2000
+#define GUEST_INSTRUCTIONS	2000000
+#define GUEST_MEMORY		4096
+
+/* The events that split one count in two. */
+enum side { FIRST, SECOND, BOTH, NEITHER, SIDES };
+
+/* Separate events rather than a group: four may be all the counters. */
+static void count_sides(uint64_t *counts, bool by_privilege, void (*job)(void))
+{
+	for (enum side side = FIRST; side < SIDES; side++) {
+		struct perf_event_attr attr =
+			counting_attr(tested_pmu(), EV_INSTRUCTIONS);
+		bool no_first = side == SECOND || side == NEITHER;
+		bool no_second = side == FIRST || side == NEITHER;
+		int fd;
+
+		attr.exclude_user = by_privilege && no_first;
+		attr.exclude_kernel = by_privilege && no_second;
+		attr.exclude_host = !by_privilege && no_first;
+		attr.exclude_guest = !by_privilege && no_second;
+		/* perf sets this whenever it names a mode. */
+		attr.exclude_hv = 1;
+		fd = event_start(attr, 0, -1);
+		job();
+		counts[side] = event_count(fd);
+		close(fd);
+	}
+}
+
+static void work_and_call(void)
+{
+	work();
+	for (int i = 0; i < SYSTEM_CALLS; i++)
+		getppid();
+}
+
+static void privilege(void)
+{
+	uint64_t counts[SIDES];
+
+	count_sides(counts, true, work_and_call);
+	check_work(1, counts[FIRST], ":u counts the loop");
+	check_range(20 * SYSTEM_CALLS, WORK / 10, counts[SECOND],
+		    ":k counts the system calls and not the loop");
+	check_within(counts[FIRST] + counts[SECOND], counts[BOTH], 1,
+		     "with no modifier it is their sum");
+	check_eq(0, counts[NEITHER], "with both excluded nothing counts");
+}
+
+static void host_alone(void)
+{
+	uint64_t counts[SIDES];
+
+	count_sides(counts, false, work);
+	check_within(WORK, counts[FIRST], 2, ":H counts the host");
+	check_within(WORK, counts[BOTH], 2, ":GH counts the host");
+	check_eq(0, counts[SECOND], ":G counts nothing without a guest");
+	check_eq(0, counts[NEITHER], "with both excluded nothing counts");
+}
+
+static int kvm_call(int fd, unsigned long request, void *argument)
+{
+	int result = ioctl(fd, request, argument);
+
+	if (result < 0)
+		err(1, "KVM ioctl %#lx", _IOC_NR(request));
+	return result;
+}
+
+static int vcpu;
+
+/* A real-mode guest that counts ECX down and halts. */
+static void create_guest(void)
+{
+	static const uint8_t code[] = {
+		0x66, 0x49,	/* 1: dec %ecx */
+		0x75, 0xfc,	/* jnz 1b */
+		0xf4,		/* hlt */
+	};
+	static uint8_t memory[GUEST_MEMORY]
+		__attribute__((__aligned__(GUEST_MEMORY)));
+	struct kvm_userspace_memory_region region = {
+		.memory_size = sizeof(memory),
+		.userspace_addr = (uintptr_t)memory,
+	};
+	int vm, kvm = open("/dev/kvm", O_RDWR | O_CLOEXEC);
+	struct kvm_sregs sregs;
+
+	if (kvm < 0)
+		err(1, "/dev/kvm");
+	memcpy(memory, code, sizeof(code));
+	vm = kvm_call(kvm, KVM_CREATE_VM, NULL);
+	kvm_call(vm, KVM_SET_USER_MEMORY_REGION, &region);
+	vcpu = kvm_call(vm, KVM_CREATE_VCPU, NULL);
+	kvm_call(vcpu, KVM_GET_SREGS, &sregs);
+	sregs.cs.base = 0;
+	sregs.cs.selector = 0;
+	kvm_call(vcpu, KVM_SET_SREGS, &sregs);
+}
+
+static void work_and_run_guest(void)
+{
+	struct kvm_regs regs = { .rcx = GUEST_INSTRUCTIONS / 2, .rflags = 2 };
+
+	work();
+	kvm_call(vcpu, KVM_SET_REGS, &regs);
+	kvm_call(vcpu, KVM_RUN, NULL);
+}
+
+static void with_guest(void)
+{
+	uint64_t counts[SIDES];
+
+	create_guest();
+	/* The first run faults the guest's memory in. */
+	work_and_run_guest();
+	count_sides(counts, false, work_and_run_guest);
+	check_within(WORK, counts[FIRST], 2, ":H leaves a guest out");
+	check_within(GUEST_INSTRUCTIONS, counts[SECOND], 1,
+		     ":G counts the guest alone");
+	check_within(counts[FIRST] + counts[SECOND], counts[BOTH], 1,
+		     ":GH counts both");
+	check_eq(0, counts[NEITHER], "with both excluded no guest counts");
+}
+
+int main(int argc, char **argv)
+{
+	static const struct scenario scenarios[] = {
+		{ "privilege", privilege },
+		{ "host_alone", host_alone },
+		{ "with_guest", with_guest },
+	};
+
+	pin_to_cpu(0);
+	return run_scenarios(argc, argv, scenarios, ARRAY_SIZE(scenarios));
+}

@@ -1,0 +1,11 @@
+#!/bin/bash
+# SPDX-License-Identifier: GPL-2.0
+# title: Groups that do not fit together take turns, with true times
+# runs: host-safe
+# also: 6.1 latest zen2 legacy
+# variants: borrow
+. "$(dirname "$0")/lib/driver.sh"
+
+plan 12
+run_checks count_contention multiplex
+finish
