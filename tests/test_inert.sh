@@ -24,6 +24,7 @@ survey() {
 }
 
 plan 9
+skip_kernel_symbols
 mapfile -t before <<<"$(survey)"
 
 # Reading the registers is the only way to learn whether they are there.

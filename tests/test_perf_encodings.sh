@@ -46,6 +46,7 @@ table_holds() {
 }
 
 plan 9
+skip_kernel_symbols
 for pmu in cpu zenpmu; do
 	check "perf stat on $pmu" table_holds "$pmu" stat
 	check "perf record on $pmu" \

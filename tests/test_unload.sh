@@ -32,6 +32,7 @@ unload_with_cpu_offline() {
 }
 
 plan 11
+skip_kernel_symbols
 load_module || bail "cannot load zenpmu"
 scoped kill_perf_record
 check "the module unloads" unload_module

@@ -84,3 +84,9 @@ report_share() {
 	done <"$TMP/report"
 	return 1
 }
+
+# skip_kernel_symbols: for a test that needs none. Reading them is nine tenths
+# of what a perf record costs under emulation.
+skip_kernel_symbols() {
+	! in_rig || set_sysctl kernel.kptr_restrict 2
+}
