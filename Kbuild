@@ -10,7 +10,7 @@ zenpmu-y += $(addprefix src/sampling/, nmi.o sampler.o late.o throttle.o \
 	ring.o emit.o)
 zenpmu-y += $(addprefix src/counting/, claim.o power.o watch.o mux.o counter.o)
 zenpmu-y += $(addprefix src/hw/, selftest.o detect.o catalog.o regs.o)
-zenpmu-y += $(addprefix src/books/, family.o ledger.o log.o params.o)
+zenpmu-y += $(addprefix src/books/, family.o slices.o ledger.o log.o params.o)
 
 zenpmu-version := $(shell sed -n 's/^PACKAGE_VERSION="\(.*\)"/\1/p' \
 	$(src)/dkms.conf)

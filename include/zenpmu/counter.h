@@ -75,6 +75,7 @@ static __always_inline u64 zenpmu_counter_update(struct perf_event *event)
 
 	local64_add(now - prev, &event->count);
 	/* The core resets and swaps event->count, so the books keep their own. */
+	local64_add(now - prev, &ze->slices.events);
 	if (ze->stream)
 		zenpmu_book(&ze->ledger, ZENPMU_COUNTED, now - prev);
 	return now;

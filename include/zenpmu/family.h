@@ -17,6 +17,7 @@
 #include <zenpmu/knobs.h>
 #include <zenpmu/ledger.h>
 #include <zenpmu/period.h>
+#include <zenpmu/slices.h>
 
 struct zenpmu_counter;
 struct zenpmu_stream;
@@ -35,8 +36,9 @@ struct zenpmu_family {
 	struct list_head closed_entry;
 	struct zenpmu_knob knob[ZENPMU_NR_KNOBS];
 
-	struct mutex lock;		/* guards the next three */
+	struct mutex lock;		/* guards the next four */
 	struct list_head members;
+	struct zenpmu_moments slices;	/* of members that are gone */
 	u64 bequest;		/* unfinished periods of members that are gone */
 	unsigned long bequeathers;
 
@@ -51,6 +53,7 @@ struct zenpmu_event {
 	struct zenpmu_family *family;
 	struct list_head member_entry;
 	bool holds_rotation;		/* for the hold_resident knob */
+	struct zenpmu_slices slices;
 
 	/* The rest is for samplers. */
 	struct zenpmu_stream *stream;	/* the parent's */
@@ -108,6 +111,8 @@ int zenpmu_family_join(struct perf_event *event, u64 config);
 void zenpmu_family_leave(struct perf_event *event);
 void zenpmu_family_sum(struct zenpmu_family *family,
 		       struct zenpmu_ledger *total);
+void zenpmu_family_sum_slices(struct zenpmu_family *family,
+			      struct zenpmu_moments *total);
 void zenpmu_family_sum_all(struct zenpmu_ledger *total);
 void zenpmu_family_exit(void);
 

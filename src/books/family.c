@@ -113,6 +113,7 @@ int zenpmu_family_join(struct perf_event *event, u64 config)
 	}
 
 	ze->family = family;
+	seqcount_init(&ze->slices.seq);
 	event->pmu_private = ze;
 	mutex_lock(&family->lock);
 	take_bequest(family, ze);
@@ -137,6 +138,8 @@ void zenpmu_family_leave(struct perf_event *event)
 
 	mutex_lock(&family->lock);
 	zenpmu_ledger_add(&family->ledger, &ze->ledger);
+	zenpmu_slices_finish(&ze->slices, event);
+	zenpmu_slices_sum(&ze->slices, &family->slices);
 	family->bequest += ze->unfinished;
 	family->bequeathers++;
 	list_del(&ze->member_entry);
@@ -165,6 +168,18 @@ void zenpmu_family_sum(struct zenpmu_family *family,
 		zenpmu_book(total, ZENPMU_PERIOD_UNFINISHED,
 			    READ_ONCE(ze->unfinished));
 	}
+	mutex_unlock(&family->lock);
+}
+
+void zenpmu_family_sum_slices(struct zenpmu_family *family,
+			      struct zenpmu_moments *total)
+{
+	struct zenpmu_event *ze;
+
+	mutex_lock(&family->lock);
+	zenpmu_moments_merge(total, &family->slices);
+	list_for_each_entry(ze, &family->members, member_entry)
+		zenpmu_slices_sum(&ze->slices, total);
 	mutex_unlock(&family->lock);
 }
 

@@ -61,6 +61,16 @@ static void families_stop(struct seq_file *m, void *family)
 	mutex_unlock(&zenpmu_families_lock);
 }
 
+static void show_slices(struct seq_file *m, struct zenpmu_family *family)
+{
+	struct zenpmu_moments total = {};
+
+	zenpmu_family_sum_slices(family, &total);
+	seq_printf(m, " slices=%llu rate_variance_ppb=%llu longest_gap_ns=%llu",
+		   total.slices, zenpmu_moments_variance(&total),
+		   total.longest_gap);
+}
+
 static int events_show(struct seq_file *m, void *entry)
 {
 	struct zenpmu_family *family = entry;
@@ -74,6 +84,7 @@ static int events_show(struct seq_file *m, void *entry)
 	for (line = 0; line < ZENPMU_NR_LINES; line++)
 		seq_printf(m, " %s=%llu", zenpmu_line_names[line],
 			   zenpmu_booked(&total, line));
+	show_slices(m, family);
 	seq_putc(m, '\n');
 	return 0;
 }

@@ -97,6 +97,7 @@ static void start_group(struct zenpmu_cpu *cpu, struct perf_event *last)
 
 		if (!ze->counter)
 			continue;
+		zenpmu_slices_resume(&ze->slices, event);
 		start(cpu, event);
 		if (READ_ONCE(event->rb))
 			perf_event_update_userpage(event);

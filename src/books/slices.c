@@ -1,0 +1,41 @@
+// SPDX-License-Identifier: GPL-2.0
+/* Slices. Only the CPU that schedules an event writes its record. */
+#include <zenpmu/slices.h>
+
+void zenpmu_slices_finish(struct zenpmu_slices *slices,
+			  const struct perf_event *event)
+{
+	struct zenpmu_moments *finished = &slices->finished;
+	u64 time = event->total_time_running - slices->ran;
+	u64 gap = zenpmu_time_waited(event) - slices->waited;
+
+	slices->ran += time;
+	slices->waited += gap;
+	/* The core swaps the times of such events between tasks. */
+	if (event->attr.inherit_stat)
+		return;
+
+	/* Interrupts are off, or else family->lock keeps the readers away. */
+	raw_write_seqcount_begin(&slices->seq);
+	finished->longest_gap = max(finished->longest_gap, gap);
+	/* An event that has to wait for its first turn begins with a gap. */
+	if (time) {
+		zenpmu_moments_add(finished, local64_read(&slices->events),
+				   time);
+		local64_set(&slices->events, 0);
+	}
+	raw_write_seqcount_end(&slices->seq);
+}
+
+void zenpmu_slices_sum(const struct zenpmu_slices *slices,
+		       struct zenpmu_moments *total)
+{
+	struct zenpmu_moments part;
+	unsigned int seq;
+
+	do {
+		seq = read_seqcount_begin(&slices->seq);
+		part = slices->finished;
+	} while (read_seqcount_retry(&slices->seq, seq));
+	zenpmu_moments_merge(total, &part);
+}
