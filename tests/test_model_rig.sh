@@ -32,6 +32,8 @@ test_command() {
 	check_eq "output and errors stay apart" "out err" \
 		"$(<../out) $(tail -n 1 ../err)"
 	check_eq "files go in and come back" "FROM THE HOST" "$(<result)"
+	run 'perf record -q -B --no-bpf-event -e cpu-clock true'
+	check_eq "perf record leaves a perf.data" PERFILE2 "$(head -c 8 perf.data)"
 }
 
 test_failures() {
@@ -78,7 +80,7 @@ test_machines() {
 		peek && echo mem >/sys/power/state && peek'
 }
 
-ktap_plan 16
+ktap_plan 17
 mkdir "$TMP/work" && cd "$TMP/work" || exit
 test_command
 test_failures

@@ -5,6 +5,7 @@
 
 # rig_native ro|rw ROOT COMMAND...: the checkout, the working directory, /tmp
 # and the cache are the host's. $KVER and $KDIR name the kernel and its headers.
+# $TMPDIR is private, since make names files by pid and pids repeat here.
 rig_native()
 {
 	local release path options=()
@@ -15,7 +16,7 @@ rig_native()
 	done
 	[[ $1 == rw ]] || options+=(--remount-ro /)
 	rig_enter --bind "$2" "${options[@]}" --chdir "$PWD" \
-		--setenv KVER "$release" \
+		--setenv TMPDIR /dev/shm --setenv KVER "$release" \
 		--setenv KDIR "/lib/modules/$release/build" "${@:3}"
 }
 
@@ -47,11 +48,9 @@ rig_build()
 	build=$RIG_CACHE/build/$(rig_key "$RIG_CHECKOUT")-${root##*/}
 	rig_lock "$build"
 	mkdir -p "$build/bin" "$2/bin"
-	if [[ -e $RIG_CHECKOUT/Kbuild ]]; then
-		rig_build_module "$root" "$build" >&2 ||
-			rig_die "the module does not compile"
-		cp "$build/module/zenpmu.ko" "$2" || return
-	fi
+	rig_build_module "$root" "$build" >&2 ||
+		rig_die "the module does not compile"
+	cp "$build/module/zenpmu.ko" "$2" || return
 	rig_native ro "$root" make -s -j"$(nproc)" -C "$RIG_CHECKOUT/tests" \
 		OUTPUT="$build/bin" >&2 ||
 		rig_die "the test programs do not compile"

@@ -38,6 +38,6 @@ rig_boot_files()
 	local key
 
 	key=$(rig_key "${RIG_BOOT_MODULES[@]}" "$(rig_release "$1")" \
-		"$(rig_sum "$RIG_DIR"/guest/{init,port.c,make-boot-files})")
+		"$(rig_sum "$RIG_DIR"/guest/{init,relay.c,make-boot-files})")
 	rig_cached "boot-$key" "" rig_make_boot_files "$1"
 }
