@@ -1,0 +1,162 @@
+// SPDX-License-Identifier: GPL-2.0
+#include <err.h>
+#include <stdio.h>
+#include <stdlib.h>
+
+#include "books.h"
+#include "check.h"
+#include "sampler.h"
+#include "work.h"
+
+#define WATCHDOG "/proc/sys/kernel/nmi_watchdog"
+
+const char *sampled_pmu(void)
+{
+	return getenv("TEST_PMU") ?: "zenpmu";
+}
+
+uint64_t usual_period(void)
+{
+	static uint64_t period;
+
+	if (!period)
+		period = DEFAULT_PERIOD * (getenv("ZENPMU_RIG") ? 1 : 32);
+	return period;
+}
+
+void spin_periods(double periods)
+{
+	spin(periods * usual_period());
+}
+
+struct perf_event_attr usual_attr(void)
+{
+	struct perf_event_attr attr;
+
+	attr = sampling_attr(sampled_pmu(), EV_INSTRUCTIONS, usual_period());
+	attr.exclude_kernel = 1;
+	return attr;
+}
+
+static bool watchdog_is_on(void)
+{
+	FILE *file = fopen(WATCHDOG, "re");
+	bool on;
+
+	if (!file)
+		err(1, WATCHDOG);
+	on = fgetc(file) == '1';
+	fclose(file);
+	return on;
+}
+
+unsigned int full_group_size(void)
+{
+	struct perf_event_attr attr = counting_attr(sampled_pmu(), 0);
+	int fds[ARRAY_SIZE(distinct_events)];
+	unsigned int size;
+
+	for (size = 0; size < ARRAY_SIZE(fds); size++) {
+		attr.config = distinct_events[size];
+		attr.disabled = !size;
+		fds[size] = event_try_open(&attr, -1, 0, size ? fds[0] : -1, 0);
+		if (fds[size] < 0)
+			break;
+	}
+	if (size < 2)
+		err(1, "opening a group");
+	group_close(fds, size);
+	return size - watchdog_is_on();
+}
+
+struct sampler sampler_open(const struct perf_event_attr *attr, pid_t pid,
+			    int cpu, unsigned int members, unsigned int pages)
+{
+	struct sampler sampler = { .members = members };
+
+	if (members > 1)
+		group_open(attr, pid, cpu, sampler.fds, members);
+	else
+		sampler.fds[0] = event_open(attr, pid, cpu, -1);
+	sampler.fd = sampler.fds[0];
+	sampler.id = event_id(sampler.fd);
+	if (pages)
+		sampler.ring = ring_map(sampler.fd, pages);
+	return sampler;
+}
+
+struct sampler sampler_on_self(const struct perf_event_attr *attr)
+{
+	return sampler_open(attr, 0, -1, 1, ROOMY_PAGES);
+}
+
+struct sampler sampler_fill_cpu(const struct perf_event_attr *attr, int cpu)
+{
+	return sampler_open(attr, -1, cpu, full_group_size(), ROOMY_PAGES);
+}
+
+void sampler_close(struct sampler *sampler)
+{
+	if (sampler->ring)
+		ring_unmap(sampler->ring);
+	group_close(sampler->fds, sampler->members);
+}
+
+void sampler_run(struct sampler *sampler, double periods)
+{
+	event_enable(sampler->fd);
+	spin_periods(periods);
+	event_disable(sampler->fd);
+}
+
+bool sampler_next(struct sampler *sampler, struct record *record)
+{
+	while (ring_next(sampler->ring, record)) {
+		ring_tally(&sampler->seen, record);
+		if (record->type == PERF_RECORD_SAMPLE)
+			return true;
+	}
+	return false;
+}
+
+uint64_t sampler_collect(struct sampler *sampler)
+{
+	ring_drain(sampler->ring, &sampler->seen);
+	return sampler->seen.samples;
+}
+
+void sampler_pause_drain(const struct sampler *sampler)
+{
+	/* A worker allocates the backlog, soon after the ring is mapped. */
+	if (!wait_until(5000, live("backlog_bytes")))
+		errx(1, "the sampler has no backlog");
+	knob_set("pause_drain", sampler->id, 1);
+}
+
+uint64_t sampler_books(const struct sampler *sampler, const char *key)
+{
+	return event_field(sampler->id, key);
+}
+
+/* Without a whole period, the checks below would hold for a dead counter. */
+static int64_t periods_counted(const struct sampler *sampler)
+{
+	uint64_t period = event_attr(sampler->fd)->sample_period;
+
+	return (int64_t)(event_count(sampler->fd) / period) ?: -1;
+}
+
+bool check_sample_per_period(struct sampler *sampler, const char *name)
+{
+	return check_eq(periods_counted(sampler), sampler_collect(sampler),
+			"%s", name);
+}
+
+bool check_periods_add_up(struct sampler *sampler, const char *name)
+{
+	int64_t period = event_attr(sampler->fd)->sample_period;
+
+	sampler_collect(sampler);
+	return check_eq(periods_counted(sampler) * period, sampler->seen.period,
+			"%s", name);
+}

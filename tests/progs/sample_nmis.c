@@ -1,0 +1,287 @@
+// SPDX-License-Identifier: GPL-2.0
+/* Overflows whose NMI is late or lost, which the PMU model arranges. */
+#include <err.h>
+#include <errno.h>
+#include <fcntl.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/syscall.h>
+#include <unistd.h>
+
+#include "lib/books.h"
+#include "lib/check.h"
+#include "lib/model.h"
+#include "lib/sampler.h"
+#include "lib/work.h"
+
+/* In instructions: far longer than a driver could wait for the NMI. */
+#define LONG_DELAY	2000000
+#define RESTARTS	10000
+
+static uint64_t overflows(void)
+{
+	return model_tally(MODEL_OVERFLOWS, MODEL_ALL_CPUS);
+}
+
+static void check_tally(const char *name, struct sampler *sampler)
+{
+	uint64_t wraps = overflows(), accepted = ledger("accepted");
+
+	event_enable(sampler->fd);
+	for (int turn = 0; turn < 100; turn++) {
+		spin_periods(2.37);
+		usleep(100);
+	}
+	event_disable(sampler->fd);
+	wraps = overflows() - wraps;
+
+	check_range(150, INT64_MAX, wraps, "%s: the counter overflows", name);
+	check_eq(wraps, ledger("accepted") - accepted,
+		 "%s: accepted is the model's tally", name);
+	check_eq(wraps, sampler_collect(sampler),
+		 "%s: so are the samples in the ring", name);
+	sampler_close(sampler);
+}
+
+static void tally(void)
+{
+	struct perf_event_attr attr = usual_attr();
+	struct sampler sampler;
+
+	attr.exclude_kernel = 0;
+	sampler = sampler_on_self(&attr);
+	check_tally("a task", &sampler);
+	sampler = sampler_fill_cpu(&attr, 0);
+	check_tally("a CPU's group", &sampler);
+
+	/* Now many an overflow is overtaken by a task switch. */
+	model_set(MODEL_SKID, usual_period() / 2);
+	sampler = sampler_on_self(&attr);
+	check_tally("with skid", &sampler);
+	model_set(MODEL_SKID, 0);
+}
+
+/* Leaves the sampler running, with one overflow whose NMI is far off. */
+static struct sampler overflow_in_flight(void)
+{
+	struct perf_event_attr attr = usual_attr();
+	struct sampler sampler = sampler_on_self(&attr);
+
+	model_set(MODEL_DELAY_NEXT, LONG_DELAY);
+	event_enable(sampler.fd);
+	spin_periods(1.2);
+	if (ring_used(sampler.ring))
+		errx(1, "the NMI was not delayed");
+	return sampler;
+}
+
+static void pending_at_stop(void)
+{
+	struct sampler sampler = overflow_in_flight();
+	struct record sample = {};
+
+	event_disable(sampler.fd);
+	check(sampler_next(&sampler, &sample),
+	      "a disable delivers the pending overflow");
+	check(sample.tid == (uint32_t)gettid() &&
+	      sample.period == usual_period() && (int64_t)sample.ip > 0,
+	      "with its task, its period and a user address");
+	spin(2 * LONG_DELAY);
+	check_eq(1, sampler_collect(&sampler), "its NMI adds no second sample");
+	sampler_close(&sampler);
+
+	sampler = overflow_in_flight();
+	usleep(100);
+	check_eq(1, sampler_collect(&sampler), "a task switch delivers it");
+	spin(2 * LONG_DELAY);
+	event_disable(sampler.fd);
+	check_sample_per_period(&sampler, "and sampling goes on in step");
+	sampler_close(&sampler);
+
+	sampler = overflow_in_flight();
+	sampler_close(&sampler);
+	check_eq(1, sampler_books(&sampler, "accepted"), "a close books it");
+	spin(2 * LONG_DELAY);
+}
+
+static void check_recovery(const char *name, struct sampler *sampler)
+{
+	uint64_t period = usual_period(), longer = 0, odd = 0, before;
+	struct record sample;
+
+	while (sampler_next(sampler, &sample)) {
+		longer += sample.period > period;
+		odd += sample.period % period != 0;
+	}
+	check(longer == 1 && !odd,
+	      "%s: one sample stands for the periods that were missed", name);
+
+	before = sampler->seen.samples;
+	spin_periods(20);
+	event_disable(sampler->fd);
+	check_range(20, 22, sampler_collect(sampler) - before,
+		    "%s: sampling goes on", name);
+	check_eq(event_count(sampler->fd) / period * period,
+		 sampler->seen.period, "%s: the periods add up", name);
+	sampler_close(sampler);
+}
+
+static void late_nmi(void)
+{
+	struct sampler sampler = overflow_in_flight();
+
+	spin(2 * LONG_DELAY);
+	check_recovery("late", &sampler);
+}
+
+/* On a CPU, where no task switch comes to the rescue. */
+static void lost_nmi(void)
+{
+	struct perf_event_attr attr = usual_attr();
+	struct sampler sampler = sampler_open(&attr, -1, 0, 1, ROOMY_PAGES);
+
+	model_set(MODEL_LOSE_NEXT, 1);
+	event_enable(sampler.fd);
+	spin_periods(5);
+	check(wait_until(5000, ring_used(sampler.ring)),
+	      "lost: the driver finds the overflow by itself");
+	check_recovery("lost", &sampler);
+}
+
+/* The kernel's complaints about unknown NMIs since the last call. */
+static unsigned int unknown_nmis(void)
+{
+	unsigned int complaints = 0;
+	static int log = -1;
+	char line[8192];
+	ssize_t size;
+
+	if (log < 0) {
+		log = open("/dev/kmsg", O_RDONLY | O_NONBLOCK);
+		if (log < 0 || lseek(log, 0, SEEK_END) < 0)
+			err(1, "/dev/kmsg");
+	}
+	while ((size = read(log, line, sizeof(line) - 1)) > 0) {
+		line[size] = '\0';
+		complaints += !!strstr(line, "NMI received for unknown reason");
+	}
+	if (errno != EAGAIN)
+		err(1, "reading /dev/kmsg");
+	return complaints;
+}
+
+static void check_claims(const char *name)
+{
+	check_eq(0, unknown_nmis(), "%s: none of them is unknown", name);
+	model_foreign_nmi(MODEL_THIS_CPU);
+	spin(LONG_DELAY);
+	check_eq(1, unknown_nmis(), "%s: a foreign NMI after them is", name);
+}
+
+/* The NMI lands before, in and after the stop, and after the next start. */
+static void restart_often(void)
+{
+	struct perf_event_attr attr = usual_attr();
+	struct sampler sampler;
+
+	attr.sample_period = 30000;
+	sampler = sampler_on_self(&attr);
+	for (unsigned int i = 0; i < RESTARTS; i++) {
+		uint64_t left = attr.sample_period -
+				event_count(sampler.fd) % attr.sample_period;
+
+		model_set(MODEL_DELAY_NEXT, i + 1);
+		event_enable(sampler.fd);
+		spin(left + SPIN_BLOCK);
+		event_disable(sampler.fd);
+		sampler_collect(&sampler);
+	}
+	spin(LONG_DELAY);
+	check_eq(RESTARTS, sampler.seen.samples,
+		 "every stop with an overflow in flight gives one sample");
+	check_claims("NMIs around stops");
+	sampler_close(&sampler);
+}
+
+static void claims(void)
+{
+	struct perf_event_attr attr = usual_attr();
+	struct sampler sampler = sampler_on_self(&attr);
+
+	unknown_nmis();
+	sampler_run(&sampler, 50);
+	check_claims("punctual NMIs");
+	sampler_close(&sampler);
+
+	restart_often();
+
+	sampler = overflow_in_flight();
+	sampler_close(&sampler);
+	spin(2 * LONG_DELAY);
+	check_claims("NMIs after the last close");
+}
+
+static bool is_kernel_address(uint64_t address)
+{
+	return (int64_t)address < 0 && address < PERF_CONTEXT_MAX;
+}
+
+static bool shows_kernel(const struct record *sample)
+{
+	bool shows = is_kernel_address(sample->ip);
+
+	for (uint64_t i = 0; i < sample->chain_length; i++)
+		shows |= is_kernel_address(sample->chain[i]);
+	return shows || (sample->misc & PERF_RECORD_MISC_CPUMODE_MASK) !=
+			PERF_RECORD_MISC_USER;
+}
+
+/* Half of the time in system calls, where many a late NMI then lands. */
+static void check_user_profile(const char *name, unsigned int pages)
+{
+	struct perf_event_attr attr = usual_attr();
+	struct sampler sampler;
+	struct record sample;
+	uint64_t leaks = 0;
+
+	attr.sample_type |= PERF_SAMPLE_CALLCHAIN;
+	attr.sample_period = 20011;
+	sampler = sampler_open(&attr, 0, -1, 1, pages);
+	event_enable(sampler.fd);
+	for (int i = 0; i < 10000; i++) {
+		spin(300);
+		syscall(SYS_getppid);
+	}
+	event_disable(sampler.fd);
+
+	while (sampler.seen.period + attr.sample_period <=
+	       event_count(sampler.fd) &&
+	       wait_until(2000, sampler_next(&sampler, &sample)))
+		leaks += shows_kernel(&sample);
+	check_eq(0, leaks, "%s samples show nothing of the kernel", name);
+	check_periods_add_up(&sampler, "and none was left out for that");
+	sampler_close(&sampler);
+}
+
+static void skid(void)
+{
+	model_set(MODEL_SKID, 1000);
+	check_user_profile("direct", ROOMY_PAGES);
+	check_user_profile("queued", 1);
+	model_set(MODEL_SKID, 0);
+}
+
+int main(int argc, char **argv)
+{
+	static const struct scenario scenarios[] = {
+		{ "tally", tally },
+		{ "pending", pending_at_stop },
+		{ "late", late_nmi },
+		{ "lost", lost_nmi },
+		{ "claims", claims },
+		{ "skid", skid },
+	};
+
+	pin_to_cpu(0);
+	return run_scenarios(argc, argv, scenarios, ARRAY_SIZE(scenarios));
+}

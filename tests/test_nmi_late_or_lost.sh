@@ -1,0 +1,10 @@
+#!/bin/bash
+# SPDX-License-Identifier: GPL-2.0
+# title: No weight goes missing with a late or a lost NMI
+# runs: rig-only
+# also: 6.1 latest zen2 legacy
+. "$(dirname "$0")/lib/driver.sh"
+
+plan 7
+run_checks sample_nmis late lost
+finish

@@ -1,0 +1,29 @@
+#!/bin/bash
+# SPDX-License-Identifier: GPL-2.0
+# title: perf record -F keeps its rate and gives a true profile
+# runs: host-safe
+# also: 6.1 latest zen2
+# variants: borrow
+. "$(dirname "$0")/lib/driver.sh"
+. "$(dirname "$0")/lib/samples.sh"
+
+# The samples in each whole tenth of a second from the first sample on.
+samples_by_tenth() {
+	awk 'NR == 1 { start = $1 + 0 }
+		{ tenth = int(($1 - start) * 10); n[tenth]++ }
+		END { for (i = 0; i < tenth; i++) print n[i] + 0 }' "$SAMPLES"
+}
+
+plan 7
+hide_kernel_symbols
+check "perf record runs" perf_record -e "$SAMPLED/cycles/u" -F 2000 \
+	spin -c 0 -t 450 7070k 3030k
+list_samples time
+mapfile -t tenths < <(samples_by_tenth)
+for i in 0 1 2 3; do
+	check_within "the rate holds in tenth $i" 200 "${tenths[i]:-}" 10%
+done
+perf_report
+check_within "hot_a has its 70%" 70 "$(report_share hot_a)" 2
+check_within "hot_b has its 30%" 30 "$(report_share hot_b)" 2
+finish

@@ -1,0 +1,41 @@
+#!/bin/bash
+# SPDX-License-Identifier: GPL-2.0
+# title: perf top shows a live profile
+# runs: rig-only
+# also: 6.1 latest
+# variants: borrow
+. "$(dirname "$0")/lib/driver.sh"
+. "$(dirname "$0")/lib/samples.sh"
+
+# hot_a's percentage of the two hot functions, on the latest screen.
+top_share() {
+	awk '$NF == "hot_a" { a = $1 + 0 } $NF == "hot_b" { b = $1 + 0 }
+		END { if (a + b > 50) print 100 * a / (a + b) }' "$TMP/top"
+}
+
+shows_profile() {
+	is_within 70 "$(top_share)" 2
+}
+
+# perf top wants a stdin that stays open.
+run_top() {
+	exec stdbuf -oL perf top --stdio -d 1 -K --no-bpf-event -C 0 -F 2000 \
+		-e "$SAMPLED/cycles/u" >>"$TMP/top" 2>&1 <> <(:)
+}
+
+is_showing() {
+	[[ $(<"$TMP/top") == *PerfTop* ]]
+}
+
+plan 2
+hide_kernel_symbols
+: >"$TMP/top"
+background run_top
+check "perf top starts" wait_until 30 is_showing
+spin -c 0 -r 30 7070k 3030k
+# It draws once a second.
+for _ in 1 2 3 4 5; do
+	shows_profile || nap 1
+done
+check_within "it shows 70% and 30%" 70 "$(top_share)" 2
+finish
