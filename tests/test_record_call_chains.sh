@@ -10,13 +10,15 @@
 # One line for each sample, with its functions from the innermost outwards.
 list_chains() {
 	list_samples ip,sym --no-inline
-	awk 'NF { printf "%s ", $2; next } { print "" }' "$SAMPLES" >"$TMP/chains"
+	awk 'NF { printf "%s ", $2; next } { print "" }' \
+		"$SAMPLES" >"$TMP/chains"
 	mv "$TMP/chains" "$SAMPLES"
 }
 
 check_chains() {
 	check "$1: perf record runs" perf_record --call-graph "$1" \
-		-e "$SAMPLED/instructions/u" -c 4000000 taskset -c 0 spin 84M 36M
+		-e "$SAMPLED/instructions/u" -c 4000000 \
+		taskset -c 0 spin 84M 36M
 	list_chains
 	check_within "$1: hot_a has its callers" 21 \
 		"$(samples_with '^hot_a run_round main ')" 1
@@ -25,7 +27,7 @@ check_chains() {
 }
 
 plan 7
-hide_kernel_symbols
+skip_kernel_symbols
 check_chains fp
 check_chains dwarf
 check_eq "no stack is omitted" 0 "$(ledger_delta stack_omitted)"

@@ -15,7 +15,7 @@ samples_by_tenth() {
 }
 
 plan 7
-hide_kernel_symbols
+skip_kernel_symbols
 check "perf record runs" perf_record -e "$SAMPLED/cycles/u" -F 2000 \
 	spin -c 0 -t 450 7070k 3030k
 list_samples time

@@ -8,7 +8,7 @@
 . "$(dirname "$0")/lib/samples.sh"
 
 plan 4
-hide_kernel_symbols
+skip_kernel_symbols
 check "perf record runs" perf_record -c 1000000 \
 	-e "{$SAMPLED/instructions/,$SAMPLED/branches/}:Su" \
 	taskset -c 0 spin 140M 60M

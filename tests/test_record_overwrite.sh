@@ -8,7 +8,7 @@
 . "$(dirname "$0")/lib/samples.sh"
 
 plan 5
-hide_kernel_symbols
+skip_kernel_symbols
 # Each phase is longer than the ring. Names are looked up afterwards, from the
 # records that perf keeps in a ring of another event.
 check "perf record runs" perf_record -m 1 -c 500000 \

@@ -8,7 +8,7 @@
 . "$(dirname "$0")/lib/samples.sh"
 
 plan 5
-hide_kernel_symbols
+skip_kernel_symbols
 check "perf record runs" perf_record -e "$SAMPLED/instructions/u" -c 1000000 \
 	taskset -c 0 spin 140M 60M
 list_samples period,ip,sym

@@ -12,9 +12,11 @@ CGROUP=zenpmu-sampling
 # record_pair NAME OPTION...: the two processes share CPU 0, and run only for
 # as long as perf's own command lets them.
 record_pair() {
+	local pair="$target $bystander"
+
 	check "$1: perf record runs" perf_record -e "$SAMPLED/instructions/u" \
 		-c 1000000 "${@:2}" -- sh -c \
-		"kill -CONT $target $bystander; sleep 0.1; kill -STOP $target $bystander"
+		"kill -CONT $pair; sleep 0.1; kill -STOP $pair"
 	list_samples comm
 	check_range "$1: the target has half of the CPU" 30 70 \
 		"$(samples_with target)"
@@ -23,7 +25,7 @@ record_pair() {
 }
 
 plan 6
-hide_kernel_symbols
+skip_kernel_symbols
 mkdir "/sys/fs/cgroup/$CGROUP" || bail "cannot make a cgroup"
 at_exit rmdir "/sys/fs/cgroup/$CGROUP"
 start_stopped -c 0 -r 0 -n target 1M

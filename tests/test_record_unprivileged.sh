@@ -16,7 +16,7 @@ record_as_nobody() {
 }
 
 plan 3
-hide_kernel_symbols
+skip_kernel_symbols
 set_sysctl kernel.perf_event_paranoid 2
 install -d -o nobody "$TMP/own"
 install "$(command -v spin)" "$TMP/own"

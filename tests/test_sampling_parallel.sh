@@ -8,6 +8,7 @@
 
 plan 45
 run_checks sample_delivery rotation eviction_by_knob eviction_by_rival
-run_checks sample_residency close_resident close_evicted disable_evicted rollback
+run_checks sample_residency close_resident close_evicted
+run_checks sample_residency disable_evicted rollback
 run_checks knob_files race_with_close
 finish

@@ -28,7 +28,7 @@ is_showing() {
 }
 
 plan 2
-hide_kernel_symbols
+skip_kernel_symbols
 : >"$TMP/top"
 background run_top
 check "perf top starts" wait_until 30 is_showing

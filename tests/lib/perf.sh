@@ -90,11 +90,3 @@ report_share() {
 skip_kernel_symbols() {
 	! in_rig || set_sysctl kernel.kptr_restrict 2
 }
-
-# hide_kernel_symbols: for a test that looks at no kernel address. Under
-# emulation, reading them is six sevenths of what perf record costs.
-hide_kernel_symbols() {
-	in_rig || return 0
-	mount --bind /dev/null /proc/kallsyms || bail "cannot hide kallsyms"
-	at_exit umount --lazy /proc/kallsyms
-}

@@ -3,9 +3,9 @@
 # Looking at a recording sample by sample. perf script runs once, since it is
 # slow to start under emulation, and the readers work on what it printed.
 
-# zenpmu, unless $TEST_PMU names another, such as cpu, to compare with.
+# zenpmu, unless $ZENPMU_TESTED names another, such as cpu.
 # shellcheck disable=SC2034 # for the tests
-SAMPLED=${TEST_PMU:-zenpmu}
+SAMPLED=${ZENPMU_TESTED:-zenpmu}
 SAMPLES=$TMP/samples
 
 # list_samples FIELDS [OPTION]...: print $DATA into $SAMPLES.

@@ -100,7 +100,8 @@ static bool takes_spellings(const char *knob, uint64_t id)
 	bool all = true;
 
 	for (size_t i = 0; i < ARRAY_SIZE(good); i++) {
-		if (!knob_write(knob, good[i], id) && !knob_write(knob, "%llu 0", id))
+		if (!knob_write(knob, good[i], id) &&
+		    !knob_write(knob, "%llu 0", id))
 			continue;
 		diag("%s refuses '%s'", knob, good[i]);
 		all = false;
@@ -111,9 +112,10 @@ static bool takes_spellings(const char *knob, uint64_t id)
 static bool refuses_nonsense(const char *knob, uint64_t id)
 {
 	static const char * const bad[] = {
-		"\n", " ", "on", "-%llu", "%llux", "%llu x", "%llu -1", "%llu 1x",
-		"%llu 1 1", "%llu,1", "%llu 1.5", "%llu 99999999999999999999",
-		"%llu99999999999999999999", "%05000llu x",
+		"\n", " ", "on", "-%llu", "%llux", "%llu x", "%llu -1",
+		"%llu 1x", "%llu 1 1", "%llu,1", "%llu 1.5",
+		"%llu 99999999999999999999", "%llu99999999999999999999",
+		"%05000llu x",
 	};
 	bool all = true;
 

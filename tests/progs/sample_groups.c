@@ -1,9 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0
 /* What a sampling leader and its counting siblings put into their ring. */
-#include <err.h>
 #include <unistd.h>
 
 #include "lib/check.h"
+#include "lib/counting.h"
 #include "lib/sampler.h"
 #include "lib/work.h"
 
@@ -44,16 +44,8 @@ static void cpu_wide(void)
 	sampler_close(&group);
 }
 
-static pid_t fork_and_reap(void)
+static void idle(void)
 {
-	pid_t child = fork();
-
-	if (child < 0)
-		err(1, "fork");
-	if (!child)
-		_exit(0);
-	wait_child(child);
-	return child;
 }
 
 static void forks(void)
@@ -67,9 +59,11 @@ static void forks(void)
 	attr.task = 1;
 	group = sampler_open(&attr, -1, 0, 2, ROOMY_PAGES);
 	event_enable(group.fd);
-	early = fork_and_reap();
+	early = start_child(idle);
+	wait_child(early);
 	event_disable(group.fd);
-	late = fork_and_reap();
+	late = start_child(idle);
+	wait_child(late);
 
 	while (ring_next(group.ring, &record)) {
 		if (record.type != PERF_RECORD_FORK)
@@ -127,7 +121,8 @@ static void full_ring(void)
 		 "the books give the reason for each");
 	check_eq(0, sampler_books(&group, "queued") +
 		    sampler_books(&group, "replayed") +
-		    sampler_books(&group, "merged"), "none is queued or merged");
+		    sampler_books(&group, "merged"),
+		 "none is queued or merged");
 
 	sampler_run(&group, 10);
 	check_eq(event_count(group.fd) / usual_period() - missing,

@@ -1,15 +1,17 @@
 // SPDX-License-Identifier: GPL-2.0
 /* What becomes of a period that is interrupted or changed. */
-#include <err.h>
-#include <sched.h>
+#include <stdlib.h>
 #include <unistd.h>
 
 #include "lib/check.h"
+#include "lib/counting.h"
 #include "lib/sampler.h"
 #include "lib/work.h"
 
 #define TURNS		200
 #define TURN_PERIODS	0.13
+/* Makes a period long beside the start and the exit of a process. */
+#define JOB_SCALE	16
 
 static void across_switches(void)
 {
@@ -38,7 +40,7 @@ static void across_migrations(void)
 	}
 	event_disable(sampler.fd);
 	pin_to_cpu(0);
-	check_sample_per_period(&sampler, "a period outlasts moves to other CPUs");
+	check_sample_per_period(&sampler, "a period outlasts migrations");
 	sampler_close(&sampler);
 }
 
@@ -63,7 +65,7 @@ static void across_evictions(void)
 	attr.sample_period *= 300;
 	sampler = sampler_on_self(&attr);
 	attr.sample_period = ENDLESS_PERIOD;
-	rival = sampler_open(&attr, 0, -1, full_group_size(), 0);
+	rival = sampler_open(&attr, 0, -1, free_counters(), 0);
 
 	event_enable(rival.fd);
 	sampler_run(&sampler, 3000);
@@ -75,41 +77,37 @@ static void across_evictions(void)
 	sampler_close(&sampler);
 }
 
-static pid_t run_job(double periods)
+static void short_job(void)
 {
-	pid_t job = fork();
-
-	if (job < 0)
-		err(1, "fork");
-	if (!job) {
-		spin_periods(periods);
-		_exit(0);
-	}
-	wait_child(job);
-	return job;
+	spin_periods(0.6 * JOB_SCALE);
 }
 
-/* Like a build: 150 jobs of 0.6 periods each, and then one of 250. */
+static void long_job(void)
+{
+	spin_periods(250 * JOB_SCALE);
+}
+
+/* Like a build: 150 short jobs, and then a long one. */
 static void short_jobs(void)
 {
 	struct perf_event_attr attr = usual_attr();
-	const unsigned int scale = 16;
 	uint64_t short_weight = 0;
 	struct sampler sampler;
 	struct record sample;
-	uint32_t long_job;
+	uint32_t last;
 
-	attr.sample_period *= scale;
+	attr.sample_period *= JOB_SCALE;
 	attr.inherit = 1;
 	sampler = sampler_open(&attr, 0, 0, 1, ROOMY_PAGES);
 	event_enable(sampler.fd);
 	for (int i = 0; i < 150; i++)
-		run_job(0.6 * scale);
-	long_job = run_job(250 * scale);
+		run_child(short_job);
+	last = start_child(long_job);
+	wait_child(last);
 	event_disable(sampler.fd);
 
 	while (sampler_next(&sampler, &sample))
-		if (sample.pid != long_job && sample.pid != (uint32_t)getpid())
+		if (sample.pid != last && sample.pid != (uint32_t)getpid())
 			short_weight += sample.period;
 	check_within(event_count(sampler.fd), sampler.seen.period, 1,
 		     "the samples cover the count of all the jobs");
@@ -131,10 +129,12 @@ static void check_new_period(struct sampler *sampler, uint64_t period,
 	spin(period * 21 / 2);
 
 	while (samples < 11 && sampler_next(sampler, &sample)) {
-		uint64_t counted = sample.read.value[0] - start;
+		int64_t counted = sample.read.value[0] - start;
 
 		wrong += sample.period != period;
-		mistimed += (counted + period / 8) / (period / 4) != 4 * ++samples;
+		samples++;
+		mistimed += llabs(counted - (int64_t)(samples * period)) >
+			    (int64_t)period / 8;
 	}
 	check_eq(10, samples, "a %s period acts at once", how);
 	check_eq(0, wrong, "the samples state the %s period", how);
@@ -194,9 +194,9 @@ static void on_pair(void)
 	}
 	event_disable(sampler.fd);
 	event_disable(neighbour.fd);
-	check_sample_per_period(&sampler, "a pair gives a sample for each period");
+	check_sample_per_period(&sampler, "a pair gives a sample a period");
 	check_periods_add_up(&sampler, "its periods add up to its count");
-	check_sample_per_period(&neighbour, "a sampler beside it is undisturbed");
+	check_sample_per_period(&neighbour, "its neighbour is undisturbed");
 	sampler_close(&neighbour);
 	sampler_close(&sampler);
 }

@@ -108,8 +108,8 @@ static void disable_evicted(void)
 	later = event_read(group.fd);
 	check(!memcmp(frozen.value, later.value, sizeof(later.value)),
 	      "once it is disabled, its values freeze");
-	check(frozen.enabled == later.enabled && frozen.running == later.running,
-	      "and its times");
+	check(frozen.enabled == later.enabled &&
+	      frozen.running == later.running, "and its times");
 	check_eq(samples, sampler_collect(&group), "it takes no more samples");
 	check(group_has(group.id, "state=off") &&
 	      group_has(group.id, "counters=-"), "it never comes back");
@@ -150,7 +150,8 @@ static void rollback(void)
 
 	knob_set("fail_start_after", group.id, group.members - 1);
 	event_enable(group.fd);
-	check(knob_wait("fail_start_after", group.id, 1), "the last member fails");
+	check(knob_wait("fail_start_after", group.id, 1),
+	      "the last member fails");
 	spin_ms(WATCH_MS);
 	check_eq(0, members_counting(&group), "no member counts");
 	check_eq(0, sampler_collect(&group), "the leader takes no sample");
@@ -162,7 +163,7 @@ static void rollback(void)
 	      "the group runs once the fault is lifted");
 	spin_periods(100);
 	event_disable(group.fd);
-	check_eq(group.members, members_counting(&group), "every member counts");
+	check_eq(group.members, members_counting(&group), "all members count");
 	check_periods_add_up(&group, "the leader samples");
 	sampler_close(&group);
 	check(live_settles(), "everything is released");
@@ -193,7 +194,8 @@ static void rollback_queued(void)
 		 "they are in the ring when the rollback returns");
 	check(knob_wait("fail_start_after", group.id, 1), "the sibling failed");
 	check_eq(0, sampler_books(&group, "queued") +
-		    sampler_books(&group, "dropped"), "none is left or dropped");
+		    sampler_books(&group, "dropped"),
+		 "none is left or dropped");
 	sampler_close(&group);
 }
 

@@ -78,7 +78,8 @@ static void profile_close(struct profile *profile)
 	struct sampler *sampler = &profile->sampler;
 	struct record sample;
 
-	profile->overflows = event_count(sampler->fd) / (SCALE * usual_period());
+	profile->overflows = event_count(sampler->fd) /
+			     (SCALE * usual_period());
 	while (sampler_next(sampler, &sample))
 		profile->foreign_samples += sample.tid != (uint32_t)gettid();
 	own_profile = NULL;
@@ -131,7 +132,7 @@ static void threads(void)
 		intruders += profile->foreign_samples +
 			     profile->sampler.seen.others;
 	}
-	check_eq(0, stray_signals, "no signal has the wrong thread, code or fd");
+	check_eq(0, stray_signals, "no signal has a wrong thread, code or fd");
 	check_eq(0, intruders, "a ring holds only samples of its own thread");
 }
 
@@ -178,7 +179,7 @@ static void lifetime(void)
 	check_other_tasks(&profile);
 	profile_close(&profile);
 	check_eq(0, signals_in_work(&profile), "none after the close");
-	check_eq(0, stray_signals, "no signal has the wrong thread, code or fd");
+	check_eq(0, stray_signals, "no signal has a wrong thread, code or fd");
 }
 
 /* Here nobody arms the event again. */
@@ -223,7 +224,7 @@ static void beside_timer(void)
 	check_within(profile.periods, profile.overflows, 1,
 		     "the event overflows by the work done");
 	check_eq(profile.overflows, profile.hangups, "each overflow signals");
-	check_eq(0, stray_signals, "no signal has the wrong thread, code or fd");
+	check_eq(0, stray_signals, "no signal has a wrong thread, code or fd");
 }
 
 int main(int argc, char **argv)

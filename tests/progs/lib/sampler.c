@@ -1,19 +1,12 @@
 // SPDX-License-Identifier: GPL-2.0
 #include <err.h>
-#include <stdio.h>
 #include <stdlib.h>
 
 #include "books.h"
 #include "check.h"
+#include "counting.h"
 #include "sampler.h"
 #include "work.h"
-
-#define WATCHDOG "/proc/sys/kernel/nmi_watchdog"
-
-const char *sampled_pmu(void)
-{
-	return getenv("TEST_PMU") ?: "zenpmu";
-}
 
 uint64_t usual_period(void)
 {
@@ -33,40 +26,9 @@ struct perf_event_attr usual_attr(void)
 {
 	struct perf_event_attr attr;
 
-	attr = sampling_attr(sampled_pmu(), EV_INSTRUCTIONS, usual_period());
+	attr = sampling_attr(tested_pmu(), EV_INSTRUCTIONS, usual_period());
 	attr.exclude_kernel = 1;
 	return attr;
-}
-
-static bool watchdog_is_on(void)
-{
-	FILE *file = fopen(WATCHDOG, "re");
-	bool on;
-
-	if (!file)
-		err(1, WATCHDOG);
-	on = fgetc(file) == '1';
-	fclose(file);
-	return on;
-}
-
-unsigned int full_group_size(void)
-{
-	struct perf_event_attr attr = counting_attr(sampled_pmu(), 0);
-	int fds[ARRAY_SIZE(distinct_events)];
-	unsigned int size;
-
-	for (size = 0; size < ARRAY_SIZE(fds); size++) {
-		attr.config = distinct_events[size];
-		attr.disabled = !size;
-		fds[size] = event_try_open(&attr, -1, 0, size ? fds[0] : -1, 0);
-		if (fds[size] < 0)
-			break;
-	}
-	if (size < 2)
-		err(1, "opening a group");
-	group_close(fds, size);
-	return size - watchdog_is_on();
 }
 
 struct sampler sampler_open(const struct perf_event_attr *attr, pid_t pid,
@@ -92,7 +54,7 @@ struct sampler sampler_on_self(const struct perf_event_attr *attr)
 
 struct sampler sampler_fill_cpu(const struct perf_event_attr *attr, int cpu)
 {
-	return sampler_open(attr, -1, cpu, full_group_size(), ROOMY_PAGES);
+	return sampler_open(attr, -1, cpu, free_counters(), ROOMY_PAGES);
 }
 
 void sampler_close(struct sampler *sampler)

@@ -19,15 +19,11 @@ struct sampler {
 	struct ring_totals seen;
 };
 
-/* zenpmu, unless $TEST_PMU names another, such as cpu, to compare with. */
-const char *sampled_pmu(void);
 /* DEFAULT_PERIOD in the rig. Hardware is fast enough to be throttled at it. */
 uint64_t usual_period(void);
 void spin_periods(double periods);
 /* Instructions in user mode, one sample every usual_period(). */
 struct perf_event_attr usual_attr(void);
-/* The size of a group that takes every counter that the watchdog leaves. */
-unsigned int full_group_size(void);
 
 /* A group of @members, with a ring unless @pages is 0. */
 struct sampler sampler_open(const struct perf_event_attr *attr, pid_t pid,
