@@ -1,0 +1,129 @@
+# SPDX-License-Identifier: GPL-2.0
+# shellcheck shell=bash
+#
+# Stopping the stock perf record while progs/stalled_jobs.c runs, and judging
+# what it wrote. Source it after driver.sh.
+
+# The figures of the last read_script or read_report; stall.awk names them.
+declare -A figure
+jobs=10
+job_instructions=100000000
+
+# record_stalled PMU [RECORD_OPTION]... -- [JOBS_OPTION]...
+record_stalled() {
+	local options=() pmu=$1
+
+	while shift && [[ $1 != -- ]]; do
+		options+=("$1")
+	done
+	wait_until 5 live_is_zero >/dev/null
+	ledger_mark
+	perf_record -e "$pmu/instructions/u" "${options[@]}" -- \
+		stalled_jobs "${@:2}" "$jobs" "$job_instructions" ||
+		bail "perf record failed on $pmu"
+}
+
+is_zombie() {
+	[[ $(<"/proc/$1/stat") == *") Z "* ]]
+}
+
+resume_after_exit() {
+	local perf workload
+
+	read -r perf workload <"$1" || return
+	wait_until 5 is_zombie "$workload"
+	kill -s CONT "$perf"
+}
+
+# record_resumed_late PMU [RECORD_OPTION]...
+record_resumed_late() {
+	[[ -p $TMP/pids ]] || mkfifo "$TMP/pids"
+	background resume_after_exit "$TMP/pids"
+	record_stalled "$@" -- -k >"$TMP/pids"
+}
+
+# read_figures script|report: from what that command left in $TMP.
+read_figures() {
+	local name value
+
+	figure=()
+	while read -r name value; do
+		figure[$name]=$value
+	done < <(awk -v jobs="$jobs" -v instructions="$job_instructions" \
+		-v form="$1" -f "$TEST_LIB/stall.awk" "$TMP/$1")
+	diag "$1: ${figure[summary]}"
+}
+
+read_script() {
+	perf script -i "$DATA" --hide-call-graph \
+		-F comm,period,ip,sym,dso >"$TMP/script" 2>"$TMP/script.err" ||
+		bail "perf script failed: $(<"$TMP/script.err")"
+	read_figures script
+}
+
+read_report() {
+	perf report -i "$DATA" --stdio --quiet --no-children -g none \
+		--sort comm,symbol,dso -F period,comm,symbol,dso \
+		>"$TMP/report" 2>"$TMP/report.err" ||
+		bail "perf report failed: $(<"$TMP/report.err")"
+	read_figures report
+}
+
+# recorded_losses: LOST records, and what PERF_FORMAT_LOST said at the end.
+recorded_losses() {
+	perf report -i "$DATA" --stats | awk '
+		$1 == "TOTAL" { valid = 1 }
+		$1 ~ /^LOST/ { n += $3 }
+		END { if (valid) print n + 0 }'
+}
+
+# check_true_shares READER: two checks of the figures that it gave.
+check_true_shares() {
+	check_le "$1: each function is within 2 points of its share" \
+		2 "${figure[function_error]}"
+	check_le "$1: so is each process, by name" 2 "${figure[job_error]}"
+}
+
+# check_file_has_all_samples: two checks, after read_script.
+check_file_has_all_samples() {
+	diag "merged $(ledger_delta merged)," \
+		"stacks omitted $(ledger_delta stack_omitted)"
+	check_eq "no LOST record, no lost sample and no drop" "0 0" \
+		"$(recorded_losses) $(ledger_delta dropped)"
+	check_eq "the file has the samples and the weight that were emitted" \
+		"$(ledger_delta emitted) $(ledger_delta period_emitted)" \
+		"${figure[samples]} ${figure[weight]}"
+}
+
+# check_file_is_whole: those two, and a third.
+check_file_is_whole() {
+	check_file_has_all_samples
+	check_range "the jobs' weight is all there, under their names" \
+		98 102 "${figure[named]}"
+}
+
+# check_cpu_fails: one check, of a recording on cpu.
+check_cpu_fails() {
+	read_script
+	check_le "cpu keeps less than half of the jobs' weight" \
+		50 "${figure[named]}"
+}
+
+# check_stalled_record RECORD_OPTION...: eight checks.
+check_stalled_record() {
+	record_stalled zenpmu "$@" --
+	read_script
+	check_file_is_whole
+	check_true_shares "perf script"
+	read_report
+	check_true_shares "perf report"
+
+	record_stalled cpu "$@" --
+	check_cpu_fails
+}
+
+# On the host's clock an emulated NMI is slow. The kernel would answer by
+# lowering cpu's sample rate for the rest of the boot.
+allow_slow_nmis() {
+	set_sysctl kernel.perf_cpu_time_max_percent 0
+}

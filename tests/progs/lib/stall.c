@@ -1,0 +1,408 @@
+// SPDX-License-Identifier: GPL-2.0
+#include <err.h>
+#include <errno.h>
+#include <fcntl.h>
+#include <inttypes.h>
+#include <signal.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <sys/mman.h>
+#include <sys/param.h>
+#include <sys/prctl.h>
+#include <sys/stat.h>
+#include <sys/wait.h>
+#include <time.h>
+#include <unistd.h>
+
+#include "books.h"
+#include "check.h"
+#include "stall.h"
+#include "work.h"
+
+#define TEST_CGROUP	"/sys/fs/cgroup/zenpmu-stall"
+#define NOBODY		65534
+#define PRIMING_PERIODS	5
+
+/* A phase is shorter than this, so an address rounds down to its start. */
+#define PHASE_SIZE	256
+#define __phase		__attribute__((__noipa__, __aligned__(PHASE_SIZE)))
+
+/* What the worker does when it is next continued. */
+struct order {
+	job_fn *job;
+	uint64_t periods;
+};
+
+const char *const scope_names[NR_SCOPES] = {
+	[SCOPE_CPU] = "CPU-wide",
+	[SCOPE_TASK] = "per-task",
+	[SCOPE_INHERITED] = "inherited",
+	[SCOPE_CGROUP] = "cgroup",
+};
+
+static const unsigned int true_percent[PHASES] = { 20, 50, 30 };
+
+static __phase void first_phase(uint64_t instructions)
+{
+	spin(instructions);
+}
+
+static __phase void second_phase(uint64_t instructions)
+{
+	spin(instructions);
+}
+
+static __phase void third_phase(uint64_t instructions)
+{
+	spin(instructions);
+}
+
+void (*const phases[PHASES])(uint64_t instructions) = {
+	first_phase, second_phase, third_phase,
+};
+
+int phase_at(uint64_t ip)
+{
+	for (int i = 0; i < PHASES; i++)
+		if (ip - (uintptr_t)phases[i] < PHASE_SIZE)
+			return i;
+	return -1;
+}
+
+void run_phases(uint64_t periods)
+{
+	for (int i = 0; i < PHASES; i++)
+		phases[i](periods * usual_period() * true_percent[i] / 100);
+}
+
+struct perf_event_attr stall_attr(const char *pmu, bool weighted)
+{
+	struct perf_event_attr attr = usual_attr();
+
+	attr.type = pmu_type(pmu);
+	attr.use_clockid = 1;
+	attr.clockid = CLOCK_MONOTONIC;
+	/* The stream's id keeps the sample's size the same. */
+	if (!weighted)
+		attr.sample_type ^= PERF_SAMPLE_PERIOD | PERF_SAMPLE_STREAM_ID;
+	return attr;
+}
+
+void *shared_memory(size_t size)
+{
+	void *memory = mmap(NULL, size, PROT_READ | PROT_WRITE,
+			    MAP_SHARED | MAP_ANONYMOUS, -1, 0);
+
+	if (memory == MAP_FAILED)
+		err(1, "mapping shared memory");
+	return memory;
+}
+
+static void remove_test_cgroup(void)
+{
+	rmdir(TEST_CGROUP);
+}
+
+const char *join_test_cgroup(pid_t pid)
+{
+	int fd;
+
+	if (mkdir(TEST_CGROUP, 0755) && errno != EEXIST)
+		err(1, TEST_CGROUP);
+	atexit(remove_test_cgroup);
+	fd = open(TEST_CGROUP "/cgroup.procs", O_WRONLY | O_CLOEXEC);
+	if (fd < 0 || dprintf(fd, "%d\n", pid) < 0)
+		err(1, "joining " TEST_CGROUP);
+	close(fd);
+	return TEST_CGROUP;
+}
+
+void become_nobody(void)
+{
+	if (setgid(NOBODY) || setuid(NOBODY))
+		err(1, "giving up root");
+	/* Or the user could not profile its own children. */
+	prctl(PR_SET_DUMPABLE, 1);
+}
+
+void wait_stopped(pid_t pid)
+{
+	int status;
+
+	if (waitpid(pid, &status, WUNTRACED) < 0 || !WIFSTOPPED(status))
+		errx(1, "process %d ended early", pid);
+}
+
+static void serve(const struct order *order, bool in_child)
+{
+	pid_t child;
+
+	prctl(PR_SET_PDEATHSIG, SIGKILL);
+	closefrom(STDERR_FILENO + 1);
+	pin_to_cpu(WORKER_CPU);
+	for (;;) {
+		raise(SIGSTOP);
+		child = in_child ? fork() : 0;
+		if (child < 0)
+			err(1, "fork");
+		if (child) {
+			wait_child(child);
+			continue;
+		}
+		order->job(order->periods);
+		if (in_child)
+			break;
+	}
+	_exit(0);
+}
+
+static int open_in_cgroup(const struct perf_event_attr *attr, pid_t worker)
+{
+	int cgroup = open(join_test_cgroup(worker), O_RDONLY | O_CLOEXEC);
+	int fd = event_try_open(attr, cgroup, WORKER_CPU, -1,
+				PERF_FLAG_PID_CGROUP);
+
+	if (fd < 0)
+		err(1, "opening a cgroup event");
+	close(cgroup);
+	return fd;
+}
+
+static int open_in_scope(struct perf_event_attr *attr, enum scope scope,
+			 pid_t worker)
+{
+	if (scope == SCOPE_CGROUP)
+		return open_in_cgroup(attr, worker);
+	attr->inherit = scope == SCOPE_INHERITED;
+	return event_open(attr, scope == SCOPE_CPU ? -1 : worker,
+			  scope == SCOPE_TASK ? -1 : WORKER_CPU, -1);
+}
+
+struct stall stall_open(struct perf_event_attr attr, enum scope scope)
+{
+	struct stall stall = {
+		.scope = scope,
+		.name = scope_names[scope],
+		.order = shared_memory(sizeof(struct order)),
+	};
+	int fd;
+
+	pin_to_cpu(READER_CPU);
+	stall.worker = fork();
+	if (stall.worker < 0)
+		err(1, "fork");
+	if (!stall.worker)
+		serve(stall.order, scope == SCOPE_INHERITED);
+	wait_stopped(stall.worker);
+
+	fd = open_in_scope(&attr, scope, stall.worker);
+	stall.sampler = (struct sampler) {
+		.fd = fd,
+		.fds = { fd },
+		.members = 1,
+		.id = event_id(fd),
+		.ring = ring_map(fd, STALL_PAGES),
+	};
+	event_enable(fd);
+	stall_prime(&stall, 1);
+	return stall;
+}
+
+static void idle_away(uint64_t periods)
+{
+	spin_periods(periods);
+}
+
+uint64_t read_number(const char *directory, const char *name)
+{
+	uint64_t number;
+	char path[256];
+	FILE *file;
+
+	snprintf(path, sizeof(path), "%s/%s", directory, name);
+	file = fopen(path, "re");
+	if (!file || fscanf(file, "%" SCNu64, &number) != 1)
+		err(1, "%s", path);
+	fclose(file);
+	return number;
+}
+
+uint64_t backlog_size(void)
+{
+	return read_number("/sys/module/zenpmu/parameters", "backlog_kb") << 10;
+}
+
+void wait_for_backlogs(unsigned int count)
+{
+	if (!wait_until(PATIENCE_MS,
+			live("backlog_bytes") > (count - 1) * backlog_size()))
+		errx(1, "the driver does not find the ring");
+}
+
+void stall_prime(struct stall *stall, unsigned int backlogs)
+{
+	stall_start(stall, idle_away, PRIMING_PERIODS);
+	stall_wait(stall);
+	/* Only root can see the books. */
+	if (!geteuid() &&
+	    event_attr(stall->sampler.fd)->type == pmu_type("zenpmu"))
+		wait_for_backlogs(backlogs);
+}
+
+void stall_close(struct stall *stall)
+{
+	sampler_close(&stall->sampler);
+	if (stall->worker)
+		stall_end_worker(stall);
+	munmap(stall->order, sizeof(*stall->order));
+	if (!geteuid() && !wait_until(PATIENCE_MS, live_settles()))
+		errx(1, "%s: the driver does not let go", stall->name);
+}
+
+void stall_start(struct stall *stall, job_fn *job, uint64_t periods)
+{
+	*stall->order = (struct order) { job, periods };
+	kill(stall->worker, SIGCONT);
+}
+
+void stall_wait(struct stall *stall)
+{
+	wait_stopped(stall->worker);
+}
+
+void stall_through(struct stall *stall, job_fn *job, uint64_t periods)
+{
+	stall_start(stall, job, periods);
+	stall_wait(stall);
+	event_disable(stall->sampler.fd);
+}
+
+void stall_end_worker(struct stall *stall)
+{
+	stop_child(stall->worker);
+	stall->worker = 0;
+}
+
+bool stall_read_one(struct stall *stall)
+{
+	struct record sample;
+	int phase;
+
+	if (!sampler_next(&stall->sampler, &sample))
+		return false;
+	phase = phase_at(sample.ip);
+	if (phase >= 0)
+		stall->weight[phase] += sample.period ?: usual_period();
+	if (stall->inspect)
+		stall->inspect(&sample);
+	return true;
+}
+
+void stall_read(struct stall *stall)
+{
+	while (stall_read_one(stall))
+		;
+}
+
+/* In this order, since the last samples may arrive just after a read. */
+static bool caught_up(struct stall *stall)
+{
+	bool none_queued = !ledger("queued");
+
+	stall_read(stall);
+	return none_queued;
+}
+
+void stall_catch_up(struct stall *stall)
+{
+	if (!wait_until(PATIENCE_MS, caught_up(stall)))
+		diag("%s: %" PRIu64 " samples stay queued", stall->name,
+		     ledger("queued"));
+}
+
+uint64_t stall_lost(const struct stall *stall)
+{
+	return event_read(stall->sampler.fd).lost[0];
+}
+
+uint64_t overflows_of(int fd)
+{
+	return event_count(fd) / event_attr(fd)->sample_period;
+}
+
+struct ring_totals ring_peek(const struct ring *ring, uint64_t id)
+{
+	struct perf_event_mmap_page control = *ring->control;
+	struct ring_totals totals = {};
+	struct ring copy = *ring;
+	struct record record;
+
+	copy.control = &control;
+	while (ring_next(&copy, &record))
+		if (record.id == id)
+			ring_tally(&totals, &record);
+	return totals;
+}
+
+uint64_t stall_profile_error(const struct stall *stall)
+{
+	uint64_t total = 0, worst = 0;
+	int64_t share[PHASES];
+
+	for (int i = 0; i < PHASES; i++)
+		total += stall->weight[i];
+	for (int i = 0; i < PHASES; i++) {
+		share[i] = stall->weight[i] * 10000 / (total ?: 1);
+		worst = MAX(worst,
+			    (uint64_t)llabs(share[i] - true_percent[i] * 100));
+	}
+	diag("%s: profile %.1f/%.1f/%.1f", stall->name, share[0] / 100.0,
+	     share[1] / 100.0, share[2] / 100.0);
+	return worst;
+}
+
+void check_nothing_lost(const struct stall *stall)
+{
+	const struct sampler *sampler = &stall->sampler;
+	uint64_t dropped = sampler_books(sampler, "dropped");
+	uint64_t lost = stall_lost(stall);
+
+	diag("%" PRIu64 " samples, %" PRIu64 " replayed, %" PRIu64 " merged",
+	     sampler->seen.samples, sampler_books(sampler, "replayed"),
+	     sampler_books(sampler, "merged"));
+	if (!check(!dropped && !lost && !sampler->seen.lost,
+		   "%s: nothing is lost", stall->name))
+		diag("dropped %" PRIu64 ", PERF_FORMAT_LOST %" PRIu64
+		     ", LOST records %" PRIu64, dropped, lost,
+		     sampler->seen.lost);
+}
+
+bool weight_is_whole(const struct stall *stall)
+{
+	const struct sampler *sampler = &stall->sampler;
+	uint64_t count = event_count(sampler->fd);
+	/* The worker and its two children each have a period under way. */
+	uint64_t tasks = stall->scope == SCOPE_INHERITED ? 3 : 1;
+
+	if (count && count - sampler->seen.period <
+		     tasks * event_attr(sampler->fd)->sample_period)
+		return true;
+	diag("%" PRIu64 " counted, %" PRIu64 " in the samples", count,
+	     sampler->seen.period);
+	return false;
+}
+
+void check_weight_is_whole(const struct stall *stall)
+{
+	check(weight_is_whole(stall),
+	      "%s: the periods add up to the count, less the unfinished one",
+	      stall->name);
+}
+
+void check_books_match_ring(const struct stall *stall)
+{
+	const struct sampler *sampler = &stall->sampler;
+
+	check_eq(sampler->seen.samples, sampler_books(sampler, "emitted"),
+		 "%s: emitted is what the reader got", stall->name);
+}

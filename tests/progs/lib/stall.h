@@ -1,0 +1,101 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/*
+ * A sampled worker process on one CPU and its reader, the caller, on another.
+ * The ring fills for as long as the caller does not read it.
+ */
+#ifndef TESTS_STALL_H
+#define TESTS_STALL_H
+
+#include "sampler.h"
+
+#define READER_CPU	0
+#define WORKER_CPU	1
+#define STALL_PAGES	8
+/* The samples of usual_attr(), 56 bytes each, that fill such a ring. */
+#define RINGFUL		(STALL_PAGES * 4096 / 56)
+#define PHASES		3
+/* How long anything may take that only a broken driver never finishes. */
+#define PATIENCE_MS	20000
+
+enum scope {
+	SCOPE_CPU,
+	SCOPE_TASK,		/* cpu is -1 */
+	SCOPE_INHERITED,	/* each job runs in a child of the worker */
+	SCOPE_CGROUP,
+	NR_SCOPES
+};
+
+extern const char *const scope_names[NR_SCOPES];
+
+/* Runs in the worker. */
+typedef void job_fn(uint64_t periods);
+
+struct stall {
+	struct sampler sampler;
+	enum scope scope;
+	const char *name;		/* of the scope */
+	pid_t worker;			/* 0 once it has exited */
+	struct order *order;
+	uint64_t weight[PHASES];	/* of the samples read in each phase */
+	/* If set, sees each sample that is read. */
+	void (*inspect)(const struct record *sample);
+};
+
+/* Functions that retire a number of instructions, and which one has @ip. */
+extern void (*const phases[PHASES])(uint64_t instructions);
+int phase_at(uint64_t ip);
+/* The job whose true profile is 20%, 50% and 30%, one phase after another. */
+void run_phases(uint64_t periods);
+
+/* usual_attr() on @pmu, with or without PERF_SAMPLE_PERIOD. */
+struct perf_event_attr stall_attr(const char *pmu, bool weighted);
+/* Zeroed memory that later children share. */
+void *shared_memory(size_t size);
+/* Make a cgroup and move @pid there. It goes when the program ends. */
+const char *join_test_cgroup(pid_t pid);
+/* Give up root for good. */
+void become_nobody(void);
+/* Wait for a child that stops itself. */
+void wait_stopped(pid_t pid);
+uint64_t read_number(const char *directory, const char *name);
+/* backlog_kb, in bytes. */
+uint64_t backlog_size(void);
+/* Until the driver has found the rings of that many events. */
+void wait_for_backlogs(unsigned int count);
+
+/* An idle worker, and an enabled event whose backlog is ready. */
+struct stall stall_open(struct perf_event_attr attr, enum scope scope);
+/* Finding a ring may take an overflow: work a little, and wait for them all. */
+void stall_prime(struct stall *stall, unsigned int backlogs);
+/* Waits for the driver to let go, so that either PMU can be opened next. */
+void stall_close(struct stall *stall);
+
+void stall_start(struct stall *stall, job_fn *job, uint64_t periods);
+void stall_wait(struct stall *stall);
+/* Both, and then disable the event. */
+void stall_through(struct stall *stall, job_fn *job, uint64_t periods);
+void stall_end_worker(struct stall *stall);
+
+/* Read one record, or all that the ring holds. False if there is none. */
+bool stall_read_one(struct stall *stall);
+void stall_read(struct stall *stall);
+/* Read until the driver has nothing queued. */
+void stall_catch_up(struct stall *stall);
+
+/* What PERF_FORMAT_LOST says. */
+uint64_t stall_lost(const struct stall *stall);
+/* The samples that @fd's count calls for. */
+uint64_t overflows_of(int fd);
+/* Add up @id's samples in the ring, and leave them there. */
+struct ring_totals ring_peek(const struct ring *ring, uint64_t id);
+/* The worst phase's distance from its true share, in hundredths of a point. */
+uint64_t stall_profile_error(const struct stall *stall);
+/* Do the periods read add up to the count, less an unfinished one? */
+bool weight_is_whole(const struct stall *stall);
+
+/* One check each, of a disabled event whose reader has caught up. */
+void check_nothing_lost(const struct stall *stall);
+void check_weight_is_whole(const struct stall *stall);
+void check_books_match_ring(const struct stall *stall);
+
+#endif

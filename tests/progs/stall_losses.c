@@ -1,0 +1,213 @@
+// SPDX-License-Identifier: GPL-2.0
+/* Where the promise ends, every missing sample is counted, with its reason. */
+#include <inttypes.h>
+#include <unistd.h>
+
+#include "lib/books.h"
+#include "lib/check.h"
+#include "lib/stall.h"
+#include "lib/work.h"
+
+#define STALL_PERIODS	(4 * RINGFUL)
+#define CONFIG1_STEADY	1
+
+/*
+ * @lost has to be all that the count calls for and the reader did not get.
+ * With three tasks, the unfinished periods can add up to two whole ones.
+ */
+static void check_lost_is_missing(const struct stall *stall, uint64_t lost,
+				  uint64_t received, const char *pmu)
+{
+	int64_t missing = overflows_of(stall->sampler.fd) - received;
+	int64_t slack = stall->scope == SCOPE_INHERITED ? 2 : 0;
+
+	check_range(missing - slack, missing, lost ?: -1ULL,
+		    "%s: %s shows each missing sample in PERF_FORMAT_LOST",
+		    stall->name, pmu);
+}
+
+static void check_reason(uint64_t id, const char *reason, uint64_t lost,
+			 const char *name)
+{
+	uint64_t booked = event_field(id, reason);
+	uint64_t dropped = event_field(id, "dropped");
+
+	diag("%" PRIu64 " lost, %" PRIu64 " dropped, %" PRIu64 " as %s", lost,
+	     dropped, booked, reason);
+	check(booked == lost && dropped == lost, "%s: the books have them as %s",
+	      name, reason);
+}
+
+static struct stall overfill(struct perf_event_attr attr, enum scope scope,
+			     const char *pmu)
+{
+	struct stall stall = stall_open(attr, scope);
+
+	stall_through(&stall, run_phases, STALL_PERIODS);
+	stall_catch_up(&stall);
+	check_lost_is_missing(&stall, stall_lost(&stall),
+			      stall.sampler.seen.samples, pmu);
+	return stall;
+}
+
+static uint64_t overfill_backlog(struct perf_event_attr attr, enum scope scope)
+{
+	struct stall stall = overfill(attr, scope, "zenpmu");
+
+	check_reason(stall.sampler.id, "dropped_backlog_full",
+		     stall_lost(&stall), stall.name);
+	check_eq(0, sampler_books(&stall.sampler, "merged"),
+		 "%s: none is merged", stall.name);
+	stall_close(&stall);
+	return stall.sampler.seen.samples;
+}
+
+/* This and steady() need a backlog_kb that the stall overfills. */
+static void small_backlog(void)
+{
+	for (enum scope scope = 0; scope < NR_SCOPES; scope++) {
+		uint64_t kept = overfill_backlog(stall_attr("zenpmu", false),
+						 scope);
+		struct stall peer = overfill(stall_attr("cpu", false), scope,
+					     "cpu");
+
+		check_range(1, kept - 1, peer.sampler.seen.samples,
+			    "%s: cpu keeps fewer", peer.name);
+		stall_close(&peer);
+	}
+}
+
+static void steady(void)
+{
+	struct perf_event_attr attr = stall_attr("zenpmu", true);
+
+	attr.config1 = CONFIG1_STEADY;
+	overfill_backlog(attr, SCOPE_CPU);
+	overfill_backlog(attr, SCOPE_TASK);
+}
+
+/* Like perf, it asks for the lost count before it closes. */
+static void never_back(void)
+{
+	for (enum scope scope = 0; scope < NR_SCOPES; scope++) {
+		struct stall stall = stall_open(stall_attr("zenpmu", true),
+						scope);
+		uint64_t id = stall.sampler.id, lost;
+
+		stall_through(&stall, run_phases, STALL_PERIODS);
+		lost = stall_lost(&stall);
+		check_lost_is_missing(&stall, lost,
+				      ring_peek(stall.sampler.ring, id).samples,
+				      "zenpmu");
+		stall_close(&stall);
+		check_reason(id, "dropped_unread", lost, stall.name);
+	}
+}
+
+/* Two samplers of different periods write to the ring of @owner_pmu. */
+struct sharers {
+	struct sampler owner, samplers[2];
+};
+
+static struct sharers share_a_ring(const char *owner_pmu)
+{
+	struct perf_event_attr attr = stall_attr("zenpmu", false);
+	struct perf_event_attr owner = stall_attr(owner_pmu, false);
+	struct sharers sharers;
+
+	pin_to_cpu(READER_CPU);
+	if (owner.type == PERF_TYPE_SOFTWARE)
+		owner.config = PERF_COUNT_SW_DUMMY;
+	sharers.owner = sampler_open(&owner, 0, -1, 1, STALL_PAGES);
+	sharers.samplers[0] = sharers.owner;
+	for (int i = owner.type == attr.type; i < 2; i++) {
+		attr.sample_period = usual_period() * (1 + 2 * i);
+		sharers.samplers[i] = sampler_open(&attr, 0, -1, 1, 0);
+		event_ioctl(sharers.samplers[i].fd, PERF_EVENT_IOC_SET_OUTPUT,
+			    sharers.owner.fd);
+	}
+
+	for (int i = 0; i < 2; i++)
+		event_enable(sharers.samplers[i].fd);
+	spin_periods(4);
+	wait_for_backlogs(2);
+	spin_periods(STALL_PERIODS);
+	for (int i = 0; i < 2; i++)
+		event_disable(sharers.samplers[i].fd);
+	return sharers;
+}
+
+static void close_sharers(struct sharers *sharers)
+{
+	for (int i = 0; i < 2; i++)
+		if (sharers->samplers[i].fd != sharers->owner.fd)
+			close(sharers->samplers[i].fd);
+	sampler_close(&sharers->owner);
+	wait_until(PATIENCE_MS, live_settles());
+}
+
+static void abandon_shared_ring(const char *owner)
+{
+	struct sharers sharers = share_a_ring(owner);
+	uint64_t lost[2];
+
+	for (int i = 0; i < 2; i++) {
+		struct sampler *sampler = &sharers.samplers[i];
+
+		lost[i] = event_read(sampler->fd).lost[0];
+		check_eq(overflows_of(sampler->fd) -
+			 ring_peek(sharers.owner.ring, sampler->id).samples,
+			 lost[i] ?: -1ULL,
+			 "%s's ring: event %d is charged its own losses", owner,
+			 i);
+	}
+	close_sharers(&sharers);
+	for (int i = 0; i < 2; i++)
+		check_reason(sharers.samplers[i].id, "dropped_unread", lost[i],
+			     owner);
+}
+
+static bool share_out(struct sharers *sharers)
+{
+	bool none_queued = !ledger("queued");
+	struct record sample;
+
+	while (sampler_next(&sharers->owner, &sample))
+		for (int i = 0; i < 2; i++)
+			if (sample.id == sharers->samplers[i].id)
+				ring_tally(&sharers->samplers[i].seen, &sample);
+	return none_queued;
+}
+
+static void read_shared_ring(const char *owner)
+{
+	struct sharers sharers = share_a_ring(owner);
+
+	wait_until(PATIENCE_MS, share_out(&sharers));
+	for (int i = 0; i < 2; i++)
+		check_eq(overflows_of(sharers.samplers[i].fd),
+			 sharers.samplers[i].seen.samples,
+			 "%s's ring: a late reader gets all of event %d", owner,
+			 i);
+	close_sharers(&sharers);
+}
+
+static void shared_ring(void)
+{
+	abandon_shared_ring("zenpmu");
+	abandon_shared_ring("software");
+	read_shared_ring("zenpmu");
+	read_shared_ring("software");
+}
+
+int main(int argc, char **argv)
+{
+	static const struct scenario scenarios[] = {
+		{ "small_backlog", small_backlog },
+		{ "steady", steady },
+		{ "never_back", never_back },
+		{ "shared_ring", shared_ring },
+	};
+
+	return run_scenarios(argc, argv, scenarios, ARRAY_SIZE(scenarios));
+}

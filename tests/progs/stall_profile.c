@@ -1,0 +1,158 @@
+// SPDX-License-Identifier: GPL-2.0
+/* Samples that carry their period give the true profile after any stall. */
+#include <inttypes.h>
+
+#include "lib/books.h"
+#include "lib/check.h"
+#include "lib/stall.h"
+#include "lib/work.h"
+
+/* In hundredths of a point. */
+#define TOLERANCE 200
+
+static void check_true_profile(const struct stall *stall)
+{
+	check_nothing_lost(stall);
+	check_range(0, TOLERANCE, stall_profile_error(stall),
+		    "%s: each phase is within 2 points", stall->name);
+	check_weight_is_whole(stall);
+	check_books_match_ring(stall);
+	check_eq(0, stall->sampler.seen.out_of_order,
+		 "%s: the samples are in time order", stall->name);
+}
+
+static struct stall sleep_through(const char *pmu, enum scope scope,
+				  uint64_t rings)
+{
+	struct perf_event_attr attr = stall_attr(pmu, true);
+	/* A shorter period saves time, and is still within the rate limits. */
+	unsigned int haste = rings > 100 ? 3 : 1;
+	struct stall stall;
+
+	attr.sample_period /= haste;
+	stall = stall_open(attr, scope);
+	stall_through(&stall, run_phases, rings * RINGFUL / haste);
+	return stall;
+}
+
+static void show_cpu_fails(enum scope scope, uint64_t rings)
+{
+	struct stall stall = sleep_through("cpu", scope, rings);
+	uint64_t lost = stall_lost(&stall);
+
+	stall_read(&stall);
+	diag("cpu lost %" PRIu64 " of %" PRIu64, lost,
+	     lost + stall.sampler.seen.samples);
+	check(stall_profile_error(&stall) > TOLERANCE && lost,
+	      "%s: cpu loses samples, and its profile is wrong", stall.name);
+	stall_close(&stall);
+}
+
+static void stall_for(enum scope scope, uint64_t rings, bool must_merge)
+{
+	struct stall stall = sleep_through("zenpmu", scope, rings);
+
+	stall_catch_up(&stall);
+	check_true_profile(&stall);
+	if (must_merge)
+		check(sampler_books(&stall.sampler, "merged"),
+		      "%s: the merged samples are reported", stall.name);
+	stall_close(&stall);
+}
+
+static void ten_rings(void)
+{
+	for (enum scope scope = 0; scope < NR_SCOPES; scope++) {
+		stall_for(scope, 10, false);
+		show_cpu_fails(scope, 10);
+	}
+}
+
+/* For a backlog_kb that ten rings overfill. */
+static void merging(void)
+{
+	for (enum scope scope = 0; scope < NR_SCOPES; scope++)
+		stall_for(scope, 10, true);
+}
+
+static void thousand_rings(void)
+{
+	stall_for(SCOPE_CPU, 1000, true);
+	stall_for(SCOPE_TASK, 1000, true);
+	show_cpu_fails(SCOPE_TASK, 1000);
+}
+
+static void thousand_rings_of_families(void)
+{
+	stall_for(SCOPE_INHERITED, 1000, true);
+	stall_for(SCOPE_CGROUP, 1000, true);
+}
+
+/* A reader that is told of the hang-up reads one ringful and leaves. */
+static void hang_up(void)
+{
+	for (enum scope scope = SCOPE_TASK; scope <= SCOPE_INHERITED; scope++) {
+		struct stall stall = stall_open(stall_attr("zenpmu", true),
+						scope);
+
+		stall_start(&stall, run_phases, 10 * RINGFUL);
+		stall_wait(&stall);
+		stall_end_worker(&stall);
+		check(wait_until(PATIENCE_MS, !ledger("queued")),
+		      "%s: the backlog moves into the unread ring", stall.name);
+		stall_read(&stall);
+		check_true_profile(&stall);
+		stall_close(&stall);
+	}
+}
+
+/* Neither a system call nor an overflow prompts the driver here. */
+static void silent_reader(void)
+{
+	for (enum scope scope = 0; scope < NR_SCOPES; scope++) {
+		struct stall stall = sleep_through("zenpmu", scope, 4);
+		uint64_t due = sampler_books(&stall.sampler, "accepted");
+		uint64_t steps = 10000;
+
+		while (stall.sampler.seen.samples < due && steps--) {
+			stall_read(&stall);
+			spin_periods(4);
+		}
+		check_eq(due, stall.sampler.seen.samples,
+			 "%s: every sample arrives", stall.name);
+		stall_close(&stall);
+	}
+}
+
+/* For a backlog_kb that the stall overfills. */
+static void fine_again(void)
+{
+	struct stall stall = sleep_through("zenpmu", SCOPE_TASK, 10);
+	struct sampler *sampler = &stall.sampler;
+
+	stall_catch_up(&stall);
+	sampler->seen = (struct ring_totals) {};
+	event_enable(sampler->fd);
+	stall_through(&stall, run_phases, 100);
+	stall_read(&stall);
+	check_range(100, 101, sampler->seen.samples,
+		    "after the stall, each overflow is a sample again");
+	check_eq(sampler->seen.samples * usual_period(), sampler->seen.period,
+		 "and weighs one period");
+	stall_close(&stall);
+}
+
+int main(int argc, char **argv)
+{
+	static const struct scenario scenarios[] = {
+		{ "ten_rings", ten_rings },
+		{ "merging", merging },
+		{ "thousand_rings", thousand_rings },
+		{ "thousand_rings_of_families", thousand_rings_of_families },
+		{ "hang_up", hang_up },
+		{ "silent_reader", silent_reader },
+		{ "fine_again", fine_again },
+	};
+
+	return run_scenarios(argc, argv, scenarios, ARRAY_SIZE(scenarios));
+}

@@ -1,0 +1,76 @@
+// SPDX-License-Identifier: GPL-2.0
+/* A workload for perf record that stops perf, its parent, while it runs. */
+#include <err.h>
+#include <signal.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <unistd.h>
+
+#include "lib/work.h"
+
+static const char usage[] =
+	"usage: stalled_jobs [-k] [-p] JOBS INSTRUCTIONS\n"
+	"Stops its parent, and runs that many spin processes, named job0, job1...\n"
+	"on one CPU after another. Of every ten, two run hot_a, five hot_b and\n"
+	"three hot_c. Then it lets its parent continue.\n"
+	"  -k  keep the parent stopped, and print its pid and this one's\n"
+	"  -p  run a job on every CPU at once\n";
+
+static pid_t start_job(int job, int cpu, const char *instructions)
+{
+	int hot = (job % 10 >= 2) + (job % 10 >= 7);
+	pid_t pid = fork();
+	char name[16];
+
+	if (pid < 0)
+		err(1, "fork");
+	if (pid)
+		return pid;
+	pin_to_cpu(cpu);
+	snprintf(name, sizeof(name), "job%d", job);
+	execlp("spin", "spin", "-n", name, hot == 0 ? instructions : "0",
+	       hot == 1 ? instructions : "0", hot == 2 ? instructions : "0",
+	       NULL);
+	err(1, "spin");
+}
+
+/* Returns whether every job succeeded. */
+static bool run_jobs(int jobs, const char *instructions, bool at_once)
+{
+	int cpus = sysconf(_SC_NPROCESSORS_ONLN), running = 0;
+	bool failed = false;
+	pid_t pids[cpus];
+
+	for (int job = 0; job < jobs; job++) {
+		pids[running++] = start_job(job, job % cpus, instructions);
+		if (at_once && running < cpus && job < jobs - 1)
+			continue;
+		while (running)
+			failed |= wait_child(pids[--running]);
+	}
+	return !failed;
+}
+
+int main(int argc, char **argv)
+{
+	bool keep_stopped = false, at_once = false, succeeded;
+	pid_t reader = getppid();
+	int option;
+
+	while ((option = getopt(argc, argv, "kp")) == 'k' || option == 'p') {
+		keep_stopped |= option == 'k';
+		at_once |= option == 'p';
+	}
+	if (option != -1 || argc - optind != 2 || atoi(argv[optind]) < 1) {
+		fputs(usage, stderr);
+		return 2;
+	}
+
+	kill(reader, SIGSTOP);
+	succeeded = run_jobs(atoi(argv[optind]), argv[optind + 1], at_once);
+	if (keep_stopped)
+		printf("%d %d\n", reader, getpid());
+	else
+		kill(reader, SIGCONT);
+	return !succeeded;
+}

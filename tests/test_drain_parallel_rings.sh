@@ -1,0 +1,14 @@
+#!/bin/bash
+# SPDX-License-Identifier: GPL-2.0
+# title: Rings are unmapped, moved and overwritten while samples queue
+# runs: rig-only
+# boot: --parallel --smp 4
+# also: 6.1 latest
+# variants: borrow
+. "$(dirname "$0")/lib/driver.sh"
+. "$(dirname "$0")/lib/stall.sh"
+
+plan 6
+allow_slow_nmis
+run_checks stall_mappings churn
+finish

@@ -1,0 +1,14 @@
+#!/bin/bash
+# SPDX-License-Identifier: GPL-2.0
+# title: perf record -a --call-graph dwarf loses nothing while it is stopped
+# runs: rig-only
+# also: latest
+# variants: borrow
+. "$(dirname "$0")/lib/driver.sh"
+. "$(dirname "$0")/lib/stall.sh"
+
+kernel_at_least 6.12 || skip_all "Linux 6.1 cannot replay such samples"
+plan 8
+skip_kernel_symbols
+check_stalled_record -a --call-graph dwarf
+finish

@@ -1,0 +1,11 @@
+#!/bin/bash
+# SPDX-License-Identifier: GPL-2.0
+# title: Queued samples outlast a suspend
+# runs: rig-only
+# also: 6.1 latest
+# variants: borrow
+. "$(dirname "$0")/lib/driver.sh"
+
+plan 8
+run_checks stall_power suspend
+finish
