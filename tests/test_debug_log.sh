@@ -16,8 +16,12 @@ life() {
 
 # The same counter is allocated and released, around a start and a stop.
 pairs_up() {
-	life "$1" | tee /dev/stderr |
-		grep -Eqx 'open (allocate([0-9]) start stop release\2 )+close '
+	local steps
+
+	steps=$(life "$1")
+	echo "$steps"
+	grep -Eqx 'open (allocate([0-9]) start stop release\2 )+close ' \
+		<<<"$steps"
 }
 
 plan 5

@@ -14,7 +14,7 @@ GENERIC=(cycles cpu-cycles instructions branches branch-instructions
 # opened COMMAND ARGUMENT...: the events that this perf command opens.
 opened() {
 	perf "$1" -vv "${@:2}" true 2>&1 | awk -f "$TEST_LIB/opened.awk" |
-		grep -Eo '\<(type|config[0-9]?)=[^ ]*' | xargs
+		xargs
 }
 
 survey() {

@@ -68,6 +68,9 @@ static void check_bits(struct perf_event_attr *attr, __u64 *field,
 
 		*field = 1ULL << bit;
 		error = open_error(attr);
+		/* A generic name may stand for an event that this CPU lacks. */
+		if (error == ENOENT && attr->config1 & known)
+			continue;
 		if (error == (*field & known ? 0 : EINVAL))
 			continue;
 		diag("%s bit %u: %s", name, bit, strerror(error));
