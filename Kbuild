@@ -4,7 +4,8 @@ obj-m := zenpmu.o
 # From the top down: each folder calls only those below it.
 zenpmu-y := src/main.o
 zenpmu-y += $(addprefix src/debug/, debugfs.o groups.o knobs.o)
-zenpmu-y += $(addprefix src/perf/, pmu.o event.o config.o steer.o sysfs.o)
+zenpmu-y += $(addprefix src/perf/, pmu.o event.o steer.o generic.o borrow.o \
+	enrol.o config.o sysfs.o)
 zenpmu-y += $(addprefix src/sampling/, nmi.o sampler.o late.o throttle.o \
 	sample.o bpf.o stream.o courier.o drain.o capture.o backlog.o queue.o \
 	ring.o emit.o)

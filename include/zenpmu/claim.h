@@ -5,8 +5,11 @@
 
 #include <linux/types.h>
 
-/* -EBUSY: another driver has them. Other errors have been logged. */
-int zenpmu_claim_get(bool sampling);
+/*
+ * -EBUSY: another driver has them, or we do not and @may_take is false. Other
+ * errors have been logged.
+ */
+int zenpmu_claim_get(bool may_take, bool sampling);
 void zenpmu_claim_put(void);
 
 #endif

@@ -8,6 +8,7 @@
 
 #include <linux/hrtimer.h>
 #include <linux/mm.h>
+#include <linux/module.h>
 #include <linux/perf_event.h>
 #include <linux/syscore_ops.h>
 #include <linux/version.h>
@@ -24,6 +25,8 @@
 #define ZENPMU_BPF_IN_HANDLER	__is_defined(ZENPMU_HAVE_BPF_IN_HANDLER)
 /* 6.1 ignores a sample's preset user registers, user stack and cgroup. */
 #define ZENPMU_CAN_PRESET	__is_defined(ZENPMU_HAVE_DYN_SIZE)
+/* 7.3 reads event->pmu before it calls destroy, and not again after. */
+#define ZENPMU_KEEPS_PMU_AT_FREE __is_defined(ZENPMU_HAVE_PMU_EVENTS_LIST)
 
 /*
  * Whether this kernel's perf tool opens every PMU that has an alias of a
@@ -98,6 +101,24 @@ static inline void hrtimer_setup(struct hrtimer *timer,
 #endif
 #define zenpmu_rotation_owner(of)	(of)
 #endif
+
+/*
+ * Ends the destroy of an event that came to @ours and was then pointed at
+ * another PMU. The core holds our module for it, and may have listed it under
+ * our lock. Where the core looks at event->pmu again, it can undo that itself.
+ */
+static inline void zenpmu_return_event(struct perf_event *event,
+				       struct pmu *ours)
+{
+#if ZENPMU_KEEPS_PMU_AT_FREE
+	spin_lock(&ours->events_lock);
+	list_del_init(&event->pmu_list);
+	spin_unlock(&ours->events_lock);
+	module_put(ours->module);
+#else
+	event->pmu = ours;
+#endif
+}
 
 /* Tells the core of @bytes that a preset field adds to a sample. */
 static inline void zenpmu_sample_grow(struct perf_sample_data *data, u64 bytes)

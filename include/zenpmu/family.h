@@ -30,6 +30,7 @@ struct zenpmu_family {
 	pid_t owner;
 	char comm[TASK_COMM_LEN];	/* the owner's */
 	bool sampling;
+	bool borrowed;		/* its counter is the in-tree driver's */
 
 	/* Under zenpmu_families_lock. */
 	struct perf_event *parent;	/* NULL once it is closed */
@@ -63,6 +64,7 @@ struct zenpmu_event {
 	u64 stretch;		/* the period that the limits impose, or 0 */
 	struct zenpmu_limiter rate;
 	struct zenpmu_ledger ledger;
+	void (*lender_destroy)(struct perf_event *event);
 };
 
 static inline struct zenpmu_event *zenpmu_event(const struct perf_event *event)

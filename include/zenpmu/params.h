@@ -8,6 +8,7 @@
 enum zenpmu_counters {
 	ZENPMU_COUNTERS_AUTO,
 	ZENPMU_COUNTERS_OWN,
+	ZENPMU_COUNTERS_BORROW,
 };
 
 enum zenpmu_names {
@@ -22,6 +23,7 @@ struct zenpmu_params {
 	unsigned int counters;	/* enum zenpmu_counters */
 	/* Fixed at load. */
 	unsigned int names;	/* enum zenpmu_names */
+	bool primary;
 	bool test_knobs;
 };
 

@@ -5,6 +5,20 @@
 
 #include <linux/perf_event.h>
 
+struct pt_regs *zenpmu_sample_user_regs(void);
+
+/*
+ * The NMI of a user-mode overflow can arrive in the kernel. The place where the
+ * task entered it is then nearer the truth, and gives no kernel address away.
+ */
+static inline struct pt_regs *zenpmu_sample_regs(struct perf_event *event,
+						 struct pt_regs *regs)
+{
+	if (likely(user_mode(regs) || !event->attr.exclude_kernel))
+		return regs;
+	return zenpmu_sample_user_regs();
+}
+
 /*
  * Books an overflow of @weight events and sends it on its way. @regs is NULL
  * if no NMI has come with it. Returns false if the perf core cannot take it at

@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 /* The register of events: who is open, and the books of those lately closed. */
+#include <linux/module.h>
 #include <linux/sched.h>
 #include <linux/slab.h>
 
@@ -51,6 +52,7 @@ static struct zenpmu_family *found(struct perf_event *event, u64 config)
 	family->owner = task_tgid_nr(current);
 	get_task_comm(family->comm, current);
 	family->sampling = is_sampling_event(event);
+	family->borrowed = event->pmu->module != THIS_MODULE;
 	family->parent = event;
 	mutex_init(&family->lock);
 	INIT_LIST_HEAD(&family->members);

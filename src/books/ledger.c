@@ -20,6 +20,7 @@ const char * const zenpmu_line_names[ZENPMU_NR_LINES] = {
 	[ZENPMU_THROTTLED]		= "throttled",
 	[ZENPMU_RECOVERED]		= "recovered",
 	[ZENPMU_REPAIRED]		= "repaired",
+	[ZENPMU_BORROWED]		= "borrowed",
 	[ZENPMU_COUNTED]		= "counted",
 	[ZENPMU_PERIOD_EMITTED]		= "period_emitted",
 	[ZENPMU_PERIOD_FILTERED]	= "period_filtered",

@@ -75,6 +75,7 @@ static struct bounded max_sample_rate = {
 static const char * const counters_words[] = {
 	[ZENPMU_COUNTERS_AUTO] = "auto",
 	[ZENPMU_COUNTERS_OWN] = "own",
+	[ZENPMU_COUNTERS_BORROW] = "borrow",
 };
 
 static struct bounded counters = {
@@ -104,10 +105,13 @@ module_param_cb(max_sample_rate, &bounded_ops, &max_sample_rate, 0644);
 MODULE_PARM_DESC(max_sample_rate, "Samples a second for one event, past which its period is lengthened (default 100000)");
 
 module_param_cb(counters, &bounded_ops, &counters, 0644);
-MODULE_PARM_DESC(counters, "How to get counters: auto or own");
+MODULE_PARM_DESC(counters, "own: take the counters or fail; borrow: always use the cpu driver's; auto (default): own them when they are free");
 
 module_param_cb(names, &bounded_ops, &names, 0444);
 MODULE_PARM_DESC(names, "How perf learns generic names: alias (perf 6.1, 6.12) or format (perf 7); the default suits this kernel's perf");
+
+module_param_named(primary, zenpmu_params.primary, bool, 0444);
+MODULE_PARM_DESC(primary, "Register as cpu, on a kernel booted with initcall_blacklist=init_hw_perf_events");
 
 module_param_named(test_knobs, zenpmu_params.test_knobs, bool, 0444);
 MODULE_PARM_DESC(test_knobs, "Offer the fault-injection knobs in debugfs");

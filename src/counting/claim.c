@@ -53,12 +53,13 @@ static int reserve(void)
 	return 0;
 }
 
-int zenpmu_claim_get(bool sampling)
+int zenpmu_claim_get(bool may_take, bool sampling)
 {
-	int err;
+	int err = 0;
 
 	mutex_lock(&claim_lock);
-	err = claims ? 0 : reserve();
+	if (!claims)
+		err = may_take ? reserve() : -EBUSY;
 	if (!err) {
 		err = zenpmu_selftest(!claims, sampling);
 		if (!err)

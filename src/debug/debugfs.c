@@ -77,8 +77,9 @@ static int events_show(struct seq_file *m, void *entry)
 	struct zenpmu_ledger total = {};
 	enum zenpmu_line line;
 
-	seq_printf(m, "id=%llu state=%s mode=own cpu=%d pid=%d config=0x%llx sampling=%d",
-		   family->id, family->parent ? "open" : "closed", family->cpu,
+	seq_printf(m, "id=%llu state=%s mode=%s cpu=%d pid=%d config=0x%llx sampling=%d",
+		   family->id, family->parent ? "open" : "closed",
+		   family->borrowed ? "borrow" : "own", family->cpu,
 		   family->pid, family->config, family->sampling);
 	zenpmu_family_sum(family, &total);
 	for (line = 0; line < ZENPMU_NR_LINES; line++)

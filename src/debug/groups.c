@@ -71,7 +71,7 @@ void zenpmu_groups_show(struct seq_file *m, struct zenpmu_family *family)
 
 	/* The event's destroy waits for this lock, and its context for that. */
 	lockdep_assert_held(&zenpmu_families_lock);
-	ctx = event ? READ_ONCE(event->ctx) : NULL;
+	ctx = event && !family->borrowed ? READ_ONCE(event->ctx) : NULL;
 	if (!ctx)
 		return;
 

@@ -80,6 +80,8 @@ static int apply(const struct knob_file *file, unsigned long id, int value)
 		err = -ENOENT;
 	} else if (file->for_samplers && !family->sampling) {
 		err = -EINVAL;
+	} else if (file->reschedules && family->borrowed) {
+		err = -EOPNOTSUPP;
 	} else {
 		turn(family, file - knob_files, value);
 		cpu = family->cpu;

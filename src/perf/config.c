@@ -5,6 +5,12 @@
  */
 #include <zenpmu/config.h>
 #include <zenpmu/family.h>
+#include <zenpmu/generic.h>
+#include <zenpmu/params.h>
+
+/* Clients of "cpu" may pass whole control values, and it ignores these bits. */
+#define SET_BY_ATTR	(ZENPMU_CTL_USR | ZENPMU_CTL_OS | ZENPMU_CTL_INT | \
+			 ZENPMU_CTL_EN | ZENPMU_CTL_SVM_BITS)
 
 static int check_features(struct perf_event *event)
 {
@@ -51,7 +57,13 @@ int zenpmu_config_decode(struct perf_event *event, u64 *config)
 
 	if (err)
 		return err;
+	if (zenpmu_generic_serves(&event->attr))
+		return generic ? -EINVAL :
+				 zenpmu_generic_decode(&event->attr, config);
+
 	*config = event->attr.config;
+	if (zenpmu_params.primary)
+		*config &= ~SET_BY_ATTR;
 	if (*config & ~ZENPMU_CONFIG_BITS)
 		return -EINVAL;
 	/* Event 0xfff would merge the counter with somebody else's. */

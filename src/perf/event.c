@@ -2,33 +2,21 @@
 /* Opening, inheriting, mapping and closing an event. */
 #include <linux/module.h>
 
+#include <zenpmu/borrow.h>
 #include <zenpmu/claim.h>
 #include <zenpmu/config.h>
+#include <zenpmu/enrol.h>
 #include <zenpmu/event.h>
+#include <zenpmu/generic.h>
 #include <zenpmu/log.h>
 #include <zenpmu/steer.h>
 #include <zenpmu/stream.h>
 
 static void destroy(struct perf_event *event)
 {
-	struct zenpmu_stream *stream = zenpmu_event(event)->stream;
-
-	zenpmu_log("close", event, ZENPMU_NO_COUNTER);
-	if (!event->parent) {
-		if (stream)
-			zenpmu_stream_close(stream);
+	if (!event->parent)
 		zenpmu_claim_put();
-	}
-	zenpmu_family_leave(event);
-}
-
-static int claim(struct perf_event *event)
-{
-	int err = zenpmu_claim_get(is_sampling_event(event));
-
-	if (err == -EBUSY && zenpmu_log_is_due())
-		pr_notice("the cpu driver holds the counters: switch off the NMI watchdog (sysctl kernel.nmi_watchdog=0) and end other perf users and KVM guests\n");
-	return err;
+	zenpmu_unenrol(event);
 }
 
 /*
@@ -44,77 +32,84 @@ static void pin_module_if_needed(struct perf_event *event)
 		__module_get(THIS_MODULE);
 }
 
-static int join(struct perf_event *event, u64 config)
+/* -EBUSY if the counters are not to be had. */
+static int own(struct perf_event *event, u64 config)
 {
-	struct zenpmu_event *ze;
-	int err = zenpmu_family_join(event, config);
+	bool may_take = zenpmu_params.primary ||
+		READ_ONCE(zenpmu_params.counters) != ZENPMU_COUNTERS_BORROW;
+	int err;
 
-	if (err || !is_sampling_event(event))
+	event->hw.config = zenpmu_config_ctl(event, config);
+	err = zenpmu_config_check_group(event);
+	if (err)
 		return err;
 
-	ze = zenpmu_event(event);
-	ze->stream = zenpmu_stream_open(event, ze->family,
-					event->attr.config1 & ZENPMU_STEADY);
-	if (ze->stream)
-		return 0;
-	zenpmu_family_leave(event);
-	return -ENOMEM;
+	err = zenpmu_claim_get(may_take, is_sampling_event(event));
+	if (err)
+		return err;
+	err = zenpmu_enrol(event, config);
+	if (err) {
+		zenpmu_claim_put();
+		return err;
+	}
+	event->destroy = destroy;
+	pin_module_if_needed(event);
+	return 0;
+}
+
+static void explain_busy(void)
+{
+	if (!zenpmu_log_is_due())
+		return;
+	if (READ_ONCE(zenpmu_params.counters) == ZENPMU_COUNTERS_BORROW)
+		pr_notice("there is no cpu driver to borrow from: set counters=auto\n");
+	else
+		pr_notice("the cpu driver holds the counters: switch off the NMI watchdog (sysctl kernel.nmi_watchdog=0) and end other perf users and KVM guests, or set counters=auto\n");
 }
 
 static int open(struct perf_event *event)
 {
+	bool may_borrow = zenpmu_borrow_is_allowed();
 	u64 config;
 	int err;
 
 	err = zenpmu_config_decode(event, &config);
 	if (err)
 		return err;
-	event->hw.config = zenpmu_config_ctl(event, config);
-	err = zenpmu_config_check_group(event);
-	if (err)
-		return err;
+	if (may_borrow && zenpmu_borrow_has_group(event))
+		return zenpmu_borrow(event, config);
 
-	err = claim(event);
-	if (err)
+	err = own(event, config);
+	if (err != -EBUSY)
 		return err;
-	err = join(event, config);
-	if (err) {
-		zenpmu_claim_put();
-		return err;
-	}
-	pin_module_if_needed(event);
-	return 0;
+	if (may_borrow)
+		return zenpmu_borrow(event, config);
+	explain_busy();
+	return err;
 }
 
-/* The parent has been validated, and holds the claim and the stream. */
+/* The parent has been validated, and holds the claim. */
 static int inherit(struct perf_event *event)
 {
-	int err = zenpmu_family_join(event, 0);
+	int err = zenpmu_enrol(event, 0);
 
 	if (err)
 		return err;
-	zenpmu_event(event)->stream = zenpmu_event(event->parent)->stream;
 	event->hw.config = event->parent->hw.config;
+	event->destroy = destroy;
 	return 0;
 }
 
 int zenpmu_event_init(struct perf_event *event)
 {
-	int err;
-
-	if (event->attr.type != event->pmu->type)
+	if (event->attr.type != event->pmu->type &&
+	    !zenpmu_generic_serves(&event->attr))
 		return -ENOENT;
 
 	event->hw.state = PERF_HES_STOPPED | PERF_HES_UPTODATE;
 	if (zenpmu_knobs_present() && zenpmu_steer_is_nudge(event))
 		return 0;
-
-	err = event->parent ? inherit(event) : open(event);
-	if (err)
-		return err;
-	event->destroy = destroy;
-	zenpmu_log("open", event, ZENPMU_NO_COUNTER);
-	return 0;
+	return event->parent ? inherit(event) : open(event);
 }
 
 void zenpmu_event_mapped(struct perf_event *event, struct mm_struct *mm)

@@ -8,8 +8,10 @@
  */
 #include <linux/module.h>
 
+#include <zenpmu/borrow.h>
 #include <zenpmu/drain.h>
 #include <zenpmu/event.h>
+#include <zenpmu/generic.h>
 #include <zenpmu/log.h>
 #include <zenpmu/mux.h>
 #include <zenpmu/pmu.h>
@@ -197,6 +199,12 @@ struct pmu zenpmu_pmu = {
 	.read		= zenpmu_pmu_read,
 };
 
+static int register_as_cpu(void)
+{
+	return zenpmu_generic_check_vacancy() ?:
+	       perf_pmu_register(&zenpmu_pmu, "cpu", PERF_TYPE_RAW);
+}
+
 int zenpmu_pmu_register(void)
 {
 	int err;
@@ -204,14 +212,19 @@ int zenpmu_pmu_register(void)
 	zenpmu_pmu.attr_groups = zenpmu_sysfs_create();
 	if (!zenpmu_pmu.attr_groups)
 		return -ENOMEM;
-	err = perf_pmu_register(&zenpmu_pmu, "zenpmu", -1);
-	if (err)
+	err = zenpmu_params.primary ? register_as_cpu() :
+				      perf_pmu_register(&zenpmu_pmu, "zenpmu", -1);
+	if (err) {
 		zenpmu_sysfs_free();
-	return err;
+		return err;
+	}
+	zenpmu_borrow_init(&zenpmu_pmu);
+	return 0;
 }
 
 void zenpmu_pmu_unregister(void)
 {
 	perf_pmu_unregister(&zenpmu_pmu);
+	zenpmu_borrow_exit();
 	zenpmu_sysfs_free();
 }

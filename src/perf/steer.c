@@ -2,6 +2,7 @@
 /* The test knobs that act when a group goes on or off a CPU. */
 #include <linux/cpu.h>
 
+#include <zenpmu/borrow.h>
 #include <zenpmu/mux.h>
 #include <zenpmu/sample.h>
 #include <zenpmu/steer.h>
@@ -51,8 +52,12 @@ bool zenpmu_steer_refuses(struct perf_event *event)
 static void inject(struct perf_event *event)
 {
 	while (!event->pending_disable &&
-	       zenpmu_knob_take(knob_of(event, ZENPMU_INJECT_SAMPLE)))
-		zenpmu_sample_accept(event, 0, NULL);
+	       zenpmu_knob_take(knob_of(event, ZENPMU_INJECT_SAMPLE))) {
+		if (zenpmu_event(event)->family->borrowed)
+			zenpmu_borrow_inject(event);
+		else
+			zenpmu_sample_accept(event, 0, NULL);
+	}
 }
 
 void zenpmu_steer_added(struct perf_event *event)
@@ -81,7 +86,8 @@ static void inject_if_here(void *info)
 {
 	struct perf_event *event = info;
 
-	if (READ_ONCE(event->oncpu) != smp_processor_id())
+	if (READ_ONCE(event->oncpu) != smp_processor_id() ||
+	    READ_ONCE(event->hw.state) & PERF_HES_STOPPED)
 		return;
 	event->pmu->stop(event, PERF_EF_UPDATE);
 	inject(event);

@@ -14,14 +14,8 @@
 /* Where a user-only overflow is put when it skids into a kernel thread. */
 static struct pt_regs nowhere = { .cs = __USER_CS };
 
-/*
- * The NMI of a user-mode overflow can arrive in the kernel. The place where the
- * task entered it is then nearer the truth, and gives no kernel address away.
- */
-static struct pt_regs *user_side(struct pt_regs *regs)
+struct pt_regs *zenpmu_sample_user_regs(void)
 {
-	if (user_mode(regs))
-		return regs;
 	if (current->flags & (PF_KTHREAD | PF_USER_WORKER) ||
 	    !user_mode(task_pt_regs(current)))
 		return &nowhere;
@@ -58,8 +52,7 @@ static bool deliver(struct perf_event *event, u64 weight, struct pt_regs *regs)
 	};
 	struct perf_sample_data data;
 
-	if (event->attr.exclude_kernel)
-		regs = user_side(regs);
+	regs = zenpmu_sample_regs(event, regs);
 	if (!ZENPMU_BPF_IN_HANDLER && unlikely(READ_ONCE(event->prog)))
 		return zenpmu_bpf_deliver(&parcel, regs);
 

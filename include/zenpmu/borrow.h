@@ -1,0 +1,24 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* Borrowed counters: the user's event becomes one of the in-tree driver's. */
+#ifndef ZENPMU_BORROW_H
+#define ZENPMU_BORROW_H
+
+#include <linux/perf_event.h>
+
+/* The in-tree driver, looked up on the bus that @any is registered on. */
+struct pmu *zenpmu_find_cpu_pmu(const struct pmu *any);
+
+/* After @ours is registered, and after it is unregistered. */
+void zenpmu_borrow_init(struct pmu *ours);
+void zenpmu_borrow_exit(void);
+
+/* These are for event_init. */
+bool zenpmu_borrow_is_allowed(void);
+bool zenpmu_borrow_has_group(struct perf_event *event);
+/* Returns what event_init must: -ENOENT has the core retry on the lender. */
+int zenpmu_borrow(struct perf_event *event, u64 config);
+
+/* A sample without an overflow, for the knob. The event must be stopped. */
+void zenpmu_borrow_inject(struct perf_event *event);
+
+#endif
