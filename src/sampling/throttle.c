@@ -14,6 +14,8 @@
 #define BURST_MS	4
 /* NMIs may take a quarter of a CPU. */
 #define TIME_FACTOR	4
+/* What an NMI costs outside our handler, which cannot time it: about 1 us. */
+#define ENTRY_COST_SHIFT 10
 /* An NMI that took longer than 250 us was held up by an SMI or a hypervisor. */
 #define MAX_CHARGE_MS	1
 /* A stretch grows in steps, so that one odd reading cannot blind the event. */
@@ -74,7 +76,9 @@ void zenpmu_throttle_pace(struct perf_event *event, u64 weight, u64 tsc)
 
 void zenpmu_throttle_charge(u64 start)
 {
+	u64 spent = rdtsc() - start + (tsc_khz >> ENTRY_COST_SHIFT);
+
 	zenpmu_limiter_charge(this_cpu_ptr(&nmi_time), start,
-			      min((rdtsc() - start) * TIME_FACTOR,
+			      min(spent * TIME_FACTOR,
 				  (u64)tsc_khz * MAX_CHARGE_MS));
 }
