@@ -29,4 +29,11 @@ struct zenpmu_params {
 
 extern struct zenpmu_params zenpmu_params;
 
+/* As "cpu" we are the PMU that plain names should open, so aliases do no harm. */
+static inline bool zenpmu_names_are_formats(void)
+{
+	return zenpmu_params.names == ZENPMU_NAMES_FORMAT &&
+	       !zenpmu_params.primary;
+}
+
 #endif

@@ -35,7 +35,7 @@ static int decode_generic(u64 bits, u64 *config)
 	const struct zenpmu_generic_event *generic = zenpmu_generic_events;
 	const struct zenpmu_named_event *row;
 
-	if (!is_power_of_2(bits) ||
+	if (!zenpmu_names_are_formats() || !is_power_of_2(bits) ||
 	    *config & (ZENPMU_CTL_EVENT | ZENPMU_CTL_UMASK))
 		return -EINVAL;
 	for (; generic->name && bits > 1; bits >>= 1)

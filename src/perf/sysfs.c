@@ -103,7 +103,7 @@ static bool add_generic(unsigned int i)
 	const struct zenpmu_named_event *row = zenpmu_catalog_find(generic->ours);
 
 	/* Also where the CPU lacks it, so that the open is ours to refuse. */
-	if (zenpmu_params.names == ZENPMU_NAMES_FORMAT && !zenpmu_params.primary)
+	if (zenpmu_names_are_formats())
 		return add_format(generic->name, "config1",
 				  BIT(ZENPMU_GENERIC_SHIFT + i));
 	return !row || add_event(generic->name, row);
