@@ -5,7 +5,6 @@
  * registers, and the call chain's length and frames.
  */
 #include <linux/cgroup.h>
-#include <linux/cpu.h>
 #include <linux/hash.h>
 #include <linux/sched/task_stack.h>
 
@@ -95,13 +94,18 @@ struct perf_event *zenpmu_unwinder_create(const struct zenpmu_layout *layout)
 		.exclude_callchain_user = layout->no_user_frames,
 	};
 	struct perf_event *unwinder;
+	int cpu;
 
-	cpus_read_lock();
-	unwinder = perf_event_create_kernel_counter(&attr,
-						    raw_smp_processor_id(),
-						    NULL, NULL, NULL);
-	cpus_read_unlock();
-	return IS_ERR(unwinder) ? NULL : unwinder;
+	/* Opening it takes the hotplug lock, so we cannot hold the CPU online. */
+	for_each_online_cpu(cpu) {
+		unwinder = perf_event_create_kernel_counter(&attr, cpu, NULL,
+							    NULL, NULL);
+		if (!IS_ERR(unwinder))
+			return unwinder;
+		if (PTR_ERR(unwinder) != -ENODEV)
+			break;
+	}
+	return NULL;
 }
 
 /* The chain is in a per-CPU buffer that this context's next unwind reuses. */
