@@ -87,20 +87,21 @@ static inline void hrtimer_setup(struct hrtimer *timer,
 #endif
 
 /*
- * zenpmu_rotation(): the core's structure that holds this CPU's rotation
- * timer for @pmu. zenpmu_rotation_owner(): the PMU it was made for.
+ * zenpmu_rotation_on(): the core's structure that holds a CPU's rotation timer
+ * for @pmu. zenpmu_rotation_owner(): the PMU that it was made for.
  */
 #if ZENPMU_SHARED_CONTEXT
-#define zenpmu_rotation(pmu)		this_cpu_ptr((pmu)->pmu_cpu_context)
-#define zenpmu_rotation_owner(of)	(zenpmu_rotation(of)->ctx.pmu)
+#define zenpmu_rotation_on(pmu, cpu) per_cpu_ptr((pmu)->pmu_cpu_context, cpu)
+#define zenpmu_rotation_owner(of) (zenpmu_rotation(of)->ctx.pmu)
 #else
 #ifdef ZENPMU_HAVE_CPC_POINTERS
-#define zenpmu_rotation(pmu)		(*this_cpu_ptr((pmu)->cpu_pmu_context))
+#define zenpmu_rotation_on(pmu, cpu) (*per_cpu_ptr((pmu)->cpu_pmu_context, cpu))
 #else
-#define zenpmu_rotation(pmu)		this_cpu_ptr((pmu)->cpu_pmu_context)
+#define zenpmu_rotation_on(pmu, cpu) per_cpu_ptr((pmu)->cpu_pmu_context, cpu)
 #endif
-#define zenpmu_rotation_owner(of)	(of)
+#define zenpmu_rotation_owner(of) (of)
 #endif
+#define zenpmu_rotation(pmu) zenpmu_rotation_on(pmu, smp_processor_id())
 
 /*
  * Ends the destroy of an event that came to @ours and was then pointed at

@@ -18,4 +18,7 @@ void zenpmu_mux_restore(void);
 void zenpmu_mux_hold(struct pmu *pmu);
 void zenpmu_mux_release(struct pmu *pmu);
 
+/* From any CPU, before @pmu is unregistered. */
+void zenpmu_mux_exit(struct pmu *pmu);
+
 #endif

@@ -77,3 +77,17 @@ void zenpmu_mux_release(struct pmu *pmu)
 	if (!__this_cpu_dec_return(muxes.holds))
 		restart_rotation(pmu, set_interval(zenpmu_rotation_owner(pmu)));
 }
+
+/*
+ * The core frees a PMU's rotation timers without cancelling them, and one can
+ * stay queued for an interval after the last event. 6.1 never frees them.
+ */
+void zenpmu_mux_exit(struct pmu *pmu)
+{
+	int cpu;
+
+	if (ZENPMU_SHARED_CONTEXT)
+		return;
+	for_each_possible_cpu(cpu)
+		hrtimer_cancel(&zenpmu_rotation_on(pmu, cpu)->hrtimer);
+}

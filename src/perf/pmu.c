@@ -224,6 +224,7 @@ int zenpmu_pmu_register(void)
 
 void zenpmu_pmu_unregister(void)
 {
+	zenpmu_mux_exit(&zenpmu_pmu);
 	perf_pmu_unregister(&zenpmu_pmu);
 	zenpmu_borrow_exit();
 	zenpmu_sysfs_free();
