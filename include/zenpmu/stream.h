@@ -24,6 +24,7 @@
 struct zenpmu_stream {
 	struct perf_event __rcu *event;	/* NULL once it is closed */
 	struct zenpmu_family *family;	/* valid as long as @event is */
+	struct task_struct *task;	/* held, if the event follows it anywhere */
 	perf_overflow_handler_t output;	/* the core's, as it was at open */
 	struct zenpmu_layout layout;
 	struct zenpmu_payer payer;

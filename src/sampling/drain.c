@@ -268,13 +268,16 @@ void zenpmu_drain_evict(struct zenpmu_stream *stream)
  * A task writes its exit record after its context has died, but before its
  * events are marked as exited.
  */
-static bool task_is_here_or_nowhere(struct perf_event *parent)
+static bool task_is_here_or_nowhere(struct task_struct *task,
+				    struct perf_event *parent)
 {
-	struct perf_event_context *ctx = parent->ctx;
-
-	if (ctx->task == ZENPMU_TOMBSTONE)
-		return parent->state <= PERF_EVENT_STATE_EXIT;
-	return ctx->task == current || !ctx->is_active;
+	if (task == current)
+		return true;
+	/* Pairs with the scheduler: what the task wrote, we see. */
+	if (smp_load_acquire(&task->on_cpu))
+		return false;
+	return parent->ctx->task != ZENPMU_TOMBSTONE ||
+	       parent->state <= PERF_EVENT_STATE_EXIT;
 }
 
 bool zenpmu_drain_pass(struct zenpmu_stream *stream, bool cpu_is_gone)
@@ -290,7 +293,8 @@ bool zenpmu_drain_pass(struct zenpmu_stream *stream, bool cpu_is_gone)
 		       pass(stream, false);
 
 	raw_spin_lock(&parent->ctx->lock);
-	more = task_is_here_or_nowhere(parent) && pass(stream, false);
+	more = task_is_here_or_nowhere(stream->task, parent) &&
+	       pass(stream, false);
 	raw_spin_unlock(&parent->ctx->lock);
 	return more;
 }
@@ -312,17 +316,11 @@ bool zenpmu_drain_is_due(struct zenpmu_stream *stream)
 /* Where a pass should run; -1 for anywhere. */
 int zenpmu_drain_cpu(struct zenpmu_stream *stream)
 {
-	struct perf_event *parent = zenpmu_dereference(stream->event);
-	struct task_struct *task;
+	struct task_struct *task = stream->task;
 
-	if (!parent)
-		return -1;
-	if (parent->cpu >= 0)
-		return parent->cpu;
-	task = READ_ONCE(parent->ctx->task);
-	if (task == ZENPMU_TOMBSTONE || !READ_ONCE(parent->ctx->is_active))
-		return -1;
-	return task_cpu(task);
+	if (task && READ_ONCE(task->on_cpu))
+		return task_cpu(task);
+	return stream->family->cpu;
 }
 
 /* They were charged as lost when they were queued, and now stay so. */

@@ -5,6 +5,7 @@
  */
 #include <linux/cred.h>
 #include <linux/sched/mm.h>
+#include <linux/sched/task.h>
 #include <linux/slab.h>
 
 #include <zenpmu/courier.h>
@@ -144,6 +145,8 @@ static void free_stream(struct work_struct *work)
 	zenpmu_ring_put(worker_dereference(stream->ring));
 	if (stream->mm)
 		mmdrop(stream->mm);
+	if (stream->task)
+		put_task_struct(stream->task);
 	kfree(stream);
 	zenpmu_hold(ZENPMU_LIVE_STREAMS, -1);
 }
@@ -167,6 +170,8 @@ struct zenpmu_stream *zenpmu_stream_open(struct perf_event *event,
 
 	RCU_INIT_POINTER(stream->event, event);
 	stream->family = family;
+	if (event->cpu < 0)
+		stream->task = get_task_struct(event->hw.target);
 	stream->output = event->overflow_handler;
 	stream->payer.uid = current_uid();
 	stream->payer.privileged = is_privileged();
