@@ -126,6 +126,11 @@ int zenpmu_config_check_group(struct perf_event *event)
 	if (member == event)
 		return 0;
 
+	/* 6.1 would leave us on the CPU for good when such a leader goes. */
+	if (ZENPMU_SHARED_CONTEXT && member->attr.remove_on_exec &&
+	    !event->attr.remove_on_exec)
+		return -EINVAL;
+
 	/* Disabled members count too: they may be enabled at any time. */
 	for (; member; member = zenpmu_next_in_group(member)) {
 		if (member->pmu == event->pmu ? !add_demand(&demand, member) :
