@@ -41,7 +41,8 @@ static inline u64 zenpmu_ring_fill(const struct zenpmu_ring *ring)
 
 /*
  * Looks for @rb among the mappings of @mm. Records of up to @record bytes must
- * be able to reach the reader's watermark. Both sleep; put after a grace period.
+ * be able to reach the reader's watermark. NULL if it is not there, -EAGAIN if
+ * @mm is busy. Both sleep; put after a grace period.
  */
 struct zenpmu_ring *zenpmu_ring_get(struct mm_struct *mm, const void *rb,
 				    u32 record);

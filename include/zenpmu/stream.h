@@ -49,7 +49,7 @@ struct zenpmu_stream {
 
 	struct hlist_node waiting;	/* the courier's */
 	struct irq_work kick;
-	struct work_struct look;
+	struct delayed_work look;
 	struct rcu_work free;
 };
 

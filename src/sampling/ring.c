@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Finds a ring's control page through the reader's own mapping of it. */
+#include <linux/delay.h>
 #include <linux/hashtable.h>
 #include <linux/magic.h>
 #include <linux/sched/mm.h>
@@ -8,6 +9,8 @@
 #include <zenpmu/compat.h>
 #include <zenpmu/ledger.h>
 #include <zenpmu/ring.h>
+
+#define LOCK_TRIES	4
 
 static DEFINE_HASHTABLE(rings, 8);
 static DEFINE_MUTEX(rings_lock);
@@ -96,23 +99,38 @@ static struct zenpmu_ring *share(const struct zenpmu_ring *found)
 	return ring;
 }
 
+/*
+ * The mmap() that sent us here may hold the lock a moment longer. But a user
+ * can hold it for ever, and must not tie up the workers that all streams share.
+ */
+static bool try_lock_mappings(struct mm_struct *mm)
+{
+	unsigned int try;
+
+	for (try = 0; try < LOCK_TRIES; try++) {
+		if (mmap_read_trylock(mm))
+			return true;
+		usleep_range(50, 100);
+	}
+	return false;
+}
+
 struct zenpmu_ring *zenpmu_ring_get(struct mm_struct *mm, const void *rb,
 				    u32 record)
 {
 	struct zenpmu_ring found = { .rb = rb, .users = 1 };
-	struct zenpmu_ring *ring;
-	bool mapped;
+	struct zenpmu_ring *ring = ERR_PTR(-EAGAIN);
 
 	if (!mmget_not_zero(mm))
 		return NULL;
-	/* This also waits for the mmap() or munmap() that sent us here. */
-	mmap_read_lock(mm);
-	mapped = find_mapping(mm, record, &found);
-	mmap_read_unlock(mm);
+	if (try_lock_mappings(mm)) {
+		ring = find_mapping(mm, record, &found) ? &found : NULL;
+		mmap_read_unlock(mm);
+	}
 	/* Should ours be the last, the teardown must not wait for this worker. */
 	mmput_async(mm);
-	if (!mapped)
-		return NULL;
+	if (IS_ERR_OR_NULL(ring))
+		return ring;
 
 	mutex_lock(&rings_lock);
 	ring = share(&found);

@@ -56,6 +56,8 @@ static struct zenpmu_ring *find_ring(struct zenpmu_stream *stream,
 
 	if (target->mm)
 		ring = zenpmu_ring_get(target->mm, target->rb, target->record);
+	if (IS_ERR(ring))
+		return ring;
 	WRITE_ONCE(stream->pageless, ring && !ring->size);
 
 	if (ring && ring->size && ring->writable && stream->may_queue) {
@@ -75,7 +77,8 @@ static struct zenpmu_ring *find_ring(struct zenpmu_stream *stream,
 /* A backlog outlasts a change of ring, but not the lack of one. */
 static void look_for_ring(struct work_struct *work)
 {
-	struct zenpmu_stream *stream = container_of(work, typeof(*stream), look);
+	struct zenpmu_stream *stream = container_of(to_delayed_work(work),
+						    typeof(*stream), look);
 	struct zenpmu_ring *ring, *old_ring = worker_dereference(stream->ring);
 	struct zenpmu_backlog *old_backlog = NULL;
 	struct target target;
@@ -86,6 +89,10 @@ static void look_for_ring(struct work_struct *work)
 	ring = find_ring(stream, &target);
 	if (target.mm)
 		mmdrop(target.mm);
+	if (IS_ERR(ring)) {
+		queue_delayed_work(workqueue, &stream->look, 1);
+		return;
+	}
 
 	if (!ring)
 		old_backlog = rcu_replace_pointer(stream->backlog, NULL, true);
@@ -111,7 +118,7 @@ static void kicked(struct irq_work *work)
 	struct zenpmu_stream *stream = container_of(work, typeof(*stream), kick);
 
 	if (READ_ONCE(stream->in_doubt))
-		queue_work(workqueue, &stream->look);
+		queue_delayed_work(workqueue, &stream->look, 0);
 	zenpmu_drain_pass(stream, false);
 	if (zenpmu_drain_is_waiting(stream))
 		zenpmu_courier_add(stream);
@@ -125,14 +132,14 @@ void zenpmu_stream_mapped(struct zenpmu_stream *stream, struct mm_struct *mm)
 	raw_spin_unlock_irq(&stream->lock);
 	if (mm)
 		mmdrop(mm);
-	queue_work(workqueue, &stream->look);
+	queue_delayed_work(workqueue, &stream->look, 0);
 }
 
 /* No replay until the worker has seen that some mapping is left. */
 void zenpmu_stream_unmapped(struct zenpmu_stream *stream)
 {
 	WRITE_ONCE(stream->seen_rb, NULL);
-	queue_work(workqueue, &stream->look);
+	queue_delayed_work(workqueue, &stream->look, 0);
 }
 
 static void free_stream(struct work_struct *work)
@@ -140,7 +147,7 @@ static void free_stream(struct work_struct *work)
 	struct zenpmu_stream *stream = container_of(to_rcu_work(work),
 						    typeof(*stream), free);
 
-	cancel_work_sync(&stream->look);
+	cancel_delayed_work_sync(&stream->look);
 	zenpmu_backlog_free(worker_dereference(stream->backlog));
 	zenpmu_ring_put(worker_dereference(stream->ring));
 	if (stream->mm)
@@ -186,7 +193,7 @@ struct zenpmu_stream *zenpmu_stream_open(struct perf_event *event,
 
 	raw_spin_lock_init(&stream->lock);
 	stream->kick = IRQ_WORK_INIT_HARD(kicked);
-	INIT_WORK(&stream->look, look_for_ring);
+	INIT_DELAYED_WORK(&stream->look, look_for_ring);
 	INIT_RCU_WORK(&stream->free, free_stream);
 	zenpmu_hold(ZENPMU_LIVE_STREAMS, 1);
 	return stream;
