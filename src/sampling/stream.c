@@ -205,11 +205,15 @@ struct zenpmu_stream *zenpmu_stream_open(struct perf_event *event,
  */
 void zenpmu_stream_close(struct zenpmu_stream *stream)
 {
+	struct perf_event *event;
+
 	raw_spin_lock_irq(&stream->lock);
-	RCU_INIT_POINTER(stream->event, NULL);
+	event = rcu_replace_pointer(stream->event, NULL, true);
 	zenpmu_drain_abandon(stream);
 	raw_spin_unlock_irq(&stream->lock);
 
+	/* A last replay may have asked for a wake-up since the core did this. */
+	irq_work_sync(&event->pending_irq);
 	/* In this order: the courier may kick a stream that it holds. */
 	zenpmu_courier_remove(stream);
 	irq_work_sync(&stream->kick);
