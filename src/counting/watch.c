@@ -180,9 +180,8 @@ static void repair(const char *cause)
 	zenpmu_watch_thaw();
 	zenpmu_book(&zenpmu_house_ledger, ZENPMU_REPAIRED, 1);
 	if (zenpmu_log_is_due())
-		pr_notice("cpu %d: %s; reprogrammed, but up to %lld ms of counts may be wrong\n",
-			  smp_processor_id(), cause,
-			  ktime_to_ms(WATCH_INTERVAL));
+		pr_notice("cpu %d: %s; reprogrammed, but the events that were running there may have miscounted\n",
+			  smp_processor_id(), cause);
 }
 
 /* Stopping a sampler delivers the overflow that its NMI did not. */
