@@ -131,8 +131,8 @@ void zenpmu_sampler_stop(struct zenpmu_cpu *cpu, struct perf_event *event)
 
 	if (disarm(cpu, event)) {
 		zenpmu_regs_clear_overflows(zenpmu_counter_slots(c));
-		/* Past IOC_REFRESH's limit, it waits for the next refresh. */
-		if (!event->pending_disable)
+		/* The NMI stops us at IOC_REFRESH's limit: wait for the next. */
+		if (!in_nmi())
 			accept(event, take_weight(event, rdtsc()), NULL);
 	}
 	/* Last: the core runs no BPF program for a stopped event. */
