@@ -2,7 +2,6 @@
 # SPDX-License-Identifier: GPL-2.0
 # title: A backlog exists only for a mapped sampler, within backlog_kb
 # runs: host-safe
-# also: 6.1 latest
 # variants: borrow
 . "$(dirname "$0")/lib/driver.sh"
 

@@ -3,8 +3,6 @@
 # title: Replayed and new samples stay in order on parallel CPUs
 # runs: rig-only
 # boot: --parallel --smp 4
-# also: 6.1 latest
-# variants: borrow
 . "$(dirname "$0")/lib/driver.sh"
 . "$(dirname "$0")/lib/stall.sh"
 

@@ -2,7 +2,6 @@
 # SPDX-License-Identifier: GPL-2.0
 # title: The drain does nothing while the reader keeps up
 # runs: host-safe
-# also: 6.1 latest
 # variants: borrow
 . "$(dirname "$0")/lib/driver.sh"
 

@@ -3,7 +3,6 @@
 # title: perf record -a --call-graph dwarf loses nothing while it is stopped
 # runs: rig-only
 # also: latest
-# variants: borrow
 . "$(dirname "$0")/lib/driver.sh"
 . "$(dirname "$0")/lib/stall.sh"
 

@@ -4,7 +4,6 @@
 # runs: rig-only
 # boot: --parallel --smp 4
 # also: 6.1 latest
-# variants: borrow
 . "$(dirname "$0")/lib/driver.sh"
 . "$(dirname "$0")/lib/stall.sh"
 

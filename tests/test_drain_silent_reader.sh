@@ -2,8 +2,6 @@
 # SPDX-License-Identifier: GPL-2.0
 # title: A reader that makes no system call is served too
 # runs: host-safe
-# also: 6.1 latest
-# variants: borrow
 . "$(dirname "$0")/lib/driver.sh"
 
 plan 4

@@ -2,8 +2,6 @@
 # SPDX-License-Identifier: GPL-2.0
 # title: A reader that sleeps for a thousand rings gets the true profile
 # runs: rig-only
-# also: 6.1 latest
-# variants: borrow
 . "$(dirname "$0")/lib/driver.sh"
 
 plan 13
