@@ -60,6 +60,8 @@ install(CODE "if(NOT DEFINED ENV{DESTDIR})
 	execute_process(COMMAND depmod ${release})
 endif()")
 
+add_subdirectory(tools/zenpmu)
+
 enable_testing()
 
 file(GLOB unit_tests CONFIGURE_DEPENDS tests/unit/*.c)

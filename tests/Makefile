@@ -11,8 +11,15 @@ OUTPUT ?= $(abspath ../build/progs)
 
 PROGRAMS := $(patsubst progs/%.c,%,$(wildcard progs/*.c))
 
+# The zenpmu command goes with the test programs, where its libraries are.
+TOOL := $(shell $(CC) -E -include json-c/json.h -include zstd.h -xc /dev/null \
+	>/dev/null 2>&1 && echo zenpmu)
+TOOL_DIR := ../tools/zenpmu
+TOOL_OBJECTS := $(patsubst $(TOOL_DIR)/%.c,$(OUTPUT)/obj/tool/%.o, \
+	$(wildcard $(TOOL_DIR)/*.c $(TOOL_DIR)/*/*.c))
+
 TEST_PROGS := $(sort $(wildcard test_*.sh))
-TEST_GEN_FILES := $(PROGRAMS)
+TEST_GEN_FILES := $(PROGRAMS) $(TOOL)
 TEST_FILES := lib $(wildcard data)
 EXTRA_CLEAN := $(OUTPUT)/obj
 
@@ -21,7 +28,7 @@ CFLAGS += -O2 -g -Wall -Wextra -D_GNU_SOURCE= -pthread \
 	  -fno-omit-frame-pointer -fno-optimize-sibling-calls
 LDLIBS += -lm
 
-all: $(addprefix $(OUTPUT)/,$(PROGRAMS))
+all: $(addprefix $(OUTPUT)/,$(PROGRAMS) $(TOOL))
 
 OVERRIDE_TARGETS := 1
 include $(wildcard $(KSELFTEST)/lib.mk)
@@ -35,6 +42,14 @@ $(OUTPUT)/obj/%.o: progs/%.c Makefile
 $(addprefix $(OUTPUT)/,$(PROGRAMS)): $(OUTPUT)/%: $(OUTPUT)/obj/%.o $(LIBRARY)
 	$(CC) $(CFLAGS) $(LDFLAGS) $^ $(LDLIBS) -o $@
 
--include $(wildcard $(OUTPUT)/obj/*.d $(OUTPUT)/obj/lib/*.d)
+$(OUTPUT)/obj/tool/%.o: $(TOOL_DIR)/%.c ../dkms.conf
+	@mkdir -p $(@D)
+	$(CC) $(CFLAGS) $(CPPFLAGS) -MMD -MP -c $< -o $@ \
+		$$(sed -n 's/^PACKAGE_VERSION=/-DZENPMU_VERSION=/p' ../dkms.conf)
+
+$(OUTPUT)/zenpmu: $(TOOL_OBJECTS)
+	$(CC) $(CFLAGS) $(LDFLAGS) $^ -ljson-c -lzstd $(LDLIBS) -o $@
+
+-include $(wildcard $(OUTPUT)/obj/*.d $(OUTPUT)/obj/lib/*.d $(TOOL_OBJECTS:.o=.d))
 
 .PHONY: all

@@ -1,0 +1,45 @@
+# SPDX-License-Identifier: GPL-2.0
+# shellcheck shell=bash
+#
+# Running the zenpmu command and reading its JSON.
+
+REPORT=$TMP/report.json
+
+# tool COMMAND ARGUMENT...: with --json. Sets $status, and fills $REPORT.
+tool() {
+	capture zenpmu "$1" --json "${@:2}"
+}
+
+# capture COMMAND...: the same for a whole command line.
+capture() {
+	"$@" >"$REPORT" 2>"$TMP/tool.err"
+	status=$?
+}
+
+# report FILTER: the values that jq finds in it, on one line.
+report() {
+	jq -r "[$1] | map(tostring) | join(\" \")" "$REPORT"
+}
+
+# check_report NAME STATUS FILTER EXPECTED: of the last run.
+check_report() {
+	check_eq "$1" "$2: $4" "$status: $(report "$3")" ||
+		diag "$(cat "$TMP/tool.err" && jq -c . "$REPORT")"
+}
+
+# check_refusal NAME STATUS REGEX: the last run ended so, and said this.
+check_refusal() {
+	check_match "$1" "^$2: .*$3" "$status: $(<"$TMP/tool.err")"
+}
+
+need_tool() {
+	type -P zenpmu >/dev/null && type -P jq >/dev/null && return
+	in_rig && bail "zenpmu or jq is missing"
+	skip_all "needs jq, and the zenpmu command"
+}
+
+# hide_kallsyms: "perf stat record" reads it whatever kptr_restrict says, and
+# under emulation that is nine tenths of its time. For the rig only.
+hide_kallsyms() {
+	mount --bind /dev/null /proc/kallsyms && at_exit umount /proc/kallsyms
+}

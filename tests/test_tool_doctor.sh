@@ -1,0 +1,131 @@
+#!/bin/bash
+# SPDX-License-Identifier: GPL-2.0
+# title: zenpmu doctor finds why nothing is counted, and its cures work
+# runs: rig-only
+# fresh: yes
+# also: latest
+
+. "$(dirname "$0")/lib/driver.sh"
+. "$(dirname "$0")/lib/tool.sh"
+
+FINDINGS='.checks[] | select(.result != "ok") | .name + ":" + .result'
+ZENPMU=$(type -P zenpmu)
+
+# Without perf, which is slow to start. That is one more piece of advice.
+# doctor [SETPRIV_OPTION]...
+doctor() {
+	capture setpriv "$@" env PATH=/nonexistent "$ZENPMU" doctor --json
+}
+
+finding() {
+	report ".checks[] | select(.name == \"$1\") | .$2"
+}
+
+# cure CHECK: do as the last report says.
+cure() {
+	local command
+
+	command=$(finding "$1" cure)
+	command=${command#*: }
+	eval "${command//sudo /}" >/dev/null
+}
+
+dead_pmu() {
+	at_exit model set dead=no
+	model set dead="$1"
+	reload_module
+	doctor
+}
+
+test_dead_pmus() {
+	scoped dead_pmu frozen
+	check_report "a PMU that does not count" 1 "$FINDINGS" \
+		"perf:advice count:problem"
+	check_match "with the driver's reason" "does not count" \
+		"$(finding count message)"
+	scoped dead_pmu silent
+	check_report "one that cannot sample is only advice" 0 \
+		".can_sample, ($FINDINGS)" "false perf:advice sample:advice"
+}
+
+# The driver's default suits this perf, so the other layout does not.
+test_names() {
+	local wrong=alias
+
+	reload_module
+	[[ $(param names) == format ]] || wrong=format
+	tool doctor
+	check_report "a sound host has no finding" 0 \
+		".can_count, .can_sample, .mode, ($FINDINGS)" "true true own"
+	reload_module names=$wrong
+	tool doctor
+	check_report "names=$wrong misleads this perf" 0 "$FINDINGS" names:advice
+	reload_module
+}
+
+# The directory and the link are what DKMS makes at "add" and at "install".
+test_dkms() {
+	local tree=/var/lib/dkms/zenpmu release
+
+	release=$(uname -r)
+	at_exit rm -r $tree
+	mkdir -p $tree
+	doctor
+	check_eq "DKMS has not built for this kernel" \
+		"sudo apt install linux-headers-$release && sudo dkms autoinstall" \
+		"$(finding dkms cure)"
+	ln -s "99.0/$release/x86_64" "$tree/kernel-$release-x86_64"
+	doctor
+	check_match "it has a newer version than is loaded" "99.0, but" \
+		"$(finding dkms message)"
+}
+
+test_settings() {
+	set_sysctl kernel.perf_event_paranoid 3
+	doctor --reuid 1000
+	check_report "a user who may not count" 1 "$FINDINGS" \
+		"paranoid:problem perf:advice count:problem"
+	cure paranoid
+	set_file /sys/bus/event_source/devices/cpu/rdpmc 2
+	doctor --reuid 1000
+	check_report "is cured" 0 .can_sample true
+	doctor
+	check_report "counters that all can read" 0 "$FINDINGS" \
+		"rdpmc:advice perf:advice"
+}
+
+test_watchdog() {
+	set_param counters own
+	set_sysctl kernel.nmi_watchdog 1
+	doctor
+	check_report "the watchdog, where zenpmu may not borrow" 1 "$FINDINGS" \
+		"mode:problem perf:advice count:problem"
+	cure mode
+	doctor
+	check_report "is cured by borrowing" 0 ".mode, .can_sample, ($FINDINGS)" \
+		"borrow true mode:advice perf:advice"
+	cure mode
+
+	background perf stat -e zenpmu/cycles/ -C 0 -o /dev/null
+	wait_until 20 at_least 1 live reserved
+	put /proc/sys/kernel/nmi_watchdog 1
+	stop $!
+	doctor
+	check_report "a watchdog that reads 1 and is dead" 0 ".mode, ($FINDINGS)" \
+		"own watchdog:advice perf:advice"
+	cure watchdog
+	doctor
+	check_report "comes back to life" 0 .mode borrow
+}
+
+need_tool
+plan 15
+doctor
+check_report "the module is absent" 1 ".can_count, ($FINDINGS)" \
+	"false module:problem perf:advice"
+test_dead_pmus
+test_names
+scoped test_dkms
+scoped test_settings
+scoped test_watchdog
+finish

@@ -1,0 +1,91 @@
+#!/bin/bash
+# SPDX-License-Identifier: GPL-2.0
+# title: zenpmu stat gives counts, ratios, and error bars that cover the truth
+# runs: rig-only
+# also: 6.1 latest
+
+. "$(dirname "$0")/lib/driver.sh"
+. "$(dirname "$0")/lib/tool.sh"
+
+ratio() {
+	report ".ratios[] | select(.name == \"$1\") | .value * 1000"
+}
+
+test_exact() {
+	tool stat -e '{cycles:u,instructions:u},r0c2:u' -e zenpmu/event=0xc4/u,cs \
+		-e zen_branches:u,zenpmu/branch-misses/u,zenpmu/event=0xfff/ \
+		-- sh -c 'echo noise; spin 100M; exit 7'
+	check_report "bare names go to zenpmu, and keep their spelling" 1 \
+		'.command_status, (.events[:5][] | .name + "@" + .pmu)' \
+		"7 cycles:u@zenpmu instructions:u@zenpmu r0c2:u@zenpmu zenpmu/event=0xc4/u@zenpmu cs@software"
+	check_eq "a count that ran all the time has no error, a refused one no value" \
+		"exact 0 not_supported null" \
+		"$(report '.events[1, 7] | .state, .margin')"
+	check_within "the loop is counted" 100000000 \
+		"$(report '.events[1].count')" 1%
+	check_within "IPC is the model's" $((10 ** 9 / $(model rate 0x76))) \
+		"$(ratio ipc)" 0.1%
+	check_within "so is the share of branches missed" \
+		$((1000 * $(model rate 0xc3) / $(model rate 0xc2))) \
+		"$(ratio branch_miss_ratio)" 1%
+}
+
+# Two groups take turns on a host that works in bursts. The first event is
+# pinned, and so tells the truth about the second.
+test_scaled() {
+	local groups='instructions:D,{instructions,r0c1,r0c2,r0c3},'
+
+	# shellcheck disable=SC2016 # for that shell
+	tool stat -a -e "$groups{r0c4,r0c5,r0c6}" -- bash -c '
+		exec 3<> <(:)
+		for cpu in 0 1 0 1; do spin -c $cpu 40M; read -t 0.05 -u 3; done; :'
+	check_report "a scaled count has a bar, and says what it rests on" 0 \
+		'.events[1] | .state, .slices > 20, .longest_gap_ns > 1e6' \
+		"scaled true true"
+	check_range "the bar is wide, as the bursts demand" 10 100 \
+		"$(report '.events[1] | 100 * .margin / .count')"
+	# Twice a 95% interval, for a test that is not to fail by chance.
+	check_within "the truth is near" "$(report '.events[0].count')" \
+		"$(report '.events[1].count')" "$(report '2 * .events[1].margin')"
+}
+
+# The rate of a steady loop is the same in every slice.
+test_steady() {
+	local groups='{instructions,cycles,r0c1,r0c2},{r0c3,r0c4,r0c5}'
+
+	tool stat -e "$groups" -- spin 100M
+	check_report "a steady load has a narrow bar, and so has its IPC" 0 \
+		'(.events[0] | .state, .margin < .count / 100),
+		 (.ratios[0] | .name, .margin != null and .margin < 0.02)' \
+		"scaled true ipc true"
+	set_sysctl kernel.perf_event_paranoid 2
+	capture setpriv --reuid 65534 zenpmu stat -j -e "$groups" -- spin 30M
+	check_report "without the ledger there is no bar, and a warning" 0 \
+		'(.events[0] | .name, .state, .margin), .warnings[].code' \
+		"instructions:u scaled null no_margin"
+}
+
+# test_interrupted SIGNAL STATUS [COMMAND...]
+test_interrupted() {
+	local signal=$1 expected=$2
+
+	shift 2
+	background zenpmu stat -a -o "$TMP/out" "$@"
+	wait_until 20 at_least 6 live counters
+	stop $! "$signal"
+	check_match "it reports at SIG$signal${1:+, and ends its command}" \
+		"^$expected: +[1-9][0-9]* +cycles.* ipc .* l2_miss_ratio " \
+		"$?: $(<"$TMP/out")"
+}
+
+need_tool
+plan 13
+hide_kallsyms
+test_exact
+test_scaled
+test_steady
+test_interrupted INT 0
+test_interrupted TERM 1 sleep infinity
+tool stat -- /nonexistent
+check_refusal "a command that does not start is no measurement" 3 "No such file"
+finish

@@ -1,0 +1,58 @@
+#!/bin/bash
+# SPDX-License-Identifier: GPL-2.0
+# title: zenpmu status shows the mode and who holds which counter
+# runs: host-safe
+
+. "$(dirname "$0")/lib/driver.sh"
+. "$(dirname "$0")/lib/tool.sh"
+
+NAME=$'a\e[2J\n"b'
+
+has_resident_group() {
+	group_ids state=resident >/dev/null
+}
+
+# start_perf ARGUMENT...: under a name that would clear the screen.
+start_perf() {
+	ln -sf "$(type -P perf)" "$TMP/$NAME"
+	# shellcheck disable=SC2016 # for that shell
+	background bash -c 'exec -a perf "$0" "$@"' "$TMP/$NAME" "$@"
+	perf_pid=$!
+}
+
+test_idle() {
+	tool status
+	check_report "at rest" 0 '.mode, (.groups | length), .ledger.accepted' \
+		"idle 0 $(ledger accepted)"
+	capture setpriv --reuid 65534 zenpmu status
+	check_refusal "it needs root, and says so" 3 sudo
+}
+
+test_own() {
+	start_perf stat -C 0 -e '{zenpmu/cycles/,zenpmu/branches/}' -o /dev/null
+	wait_until 20 has_resident_group
+	tool status
+	check_report "a group, its owner and its counters" 0 \
+		'.mode, (.groups[] | .owner, .cpu, .pid, (.counters | join(",")))' \
+		"own $perf_pid 0 null $(group_field "$(group_ids)" counters)"
+	check_match "the owner's name stays text" \
+		' resident +2 [0-5],[0-5] .* a\\033\[2J\\012"b \(' "$(zenpmu status)"
+}
+
+test_borrow() {
+	set_param counters borrow
+	start_perf record --synth=no --no-bpf-event -C 0 -e zenpmu/cycles/ \
+		-o "$DATA" 2>/dev/null
+	wait_until 20 at_least 1 event_ids state=open mode=borrow
+	tool status
+	check_report "a borrowing sampler" 0 '.mode, .setting, .borrowing_events' \
+		"borrow borrow 1"
+}
+
+need_tool
+plan 5
+skip_kernel_symbols
+test_idle
+scoped test_own
+scoped test_borrow
+finish

@@ -1,0 +1,87 @@
+#!/bin/bash
+# SPDX-License-Identifier: GPL-2.0
+# title: zenpmu verify holds what this perf writes against the driver's ledger
+# runs: host-safe
+# also: 6.1 latest
+# variants: borrow
+
+. "$(dirname "$0")/lib/driver.sh"
+. "$(dirname "$0")/lib/tool.sh"
+
+VERDICT='.verdict, .source, .problems[].code, .warnings[].code'
+EVENT=zenpmu/instructions/u
+QUICK=(--synth=no -c 1000000)
+
+# stalled_record EVENT: perf sleeps through many rings of samples.
+stalled_record() {
+	ledger_mark
+	# shellcheck disable=SC2016 # for that shell
+	perf_record --synth=no -m 2 -e "$1" -c 200000 -P -- \
+		sh -c 'kill -STOP $PPID; spin -c 0 400M; kill -CONT $PPID'
+	tool verify "$DATA"
+}
+
+test_formats() {
+	perf_record "${QUICK[@]}" -z -e $EVENT,zenpmu/branches/u -- spin 50M
+	tool verify --save "$DATA"
+	check_report "-z, two events: each gets its own samples" 0 \
+		"$VERDICT, .recording.compressed, .events[].delivered" \
+		"complete ledger true 50 10"
+	check_range "they cover the count, but for the unfinished period" \
+		98 100 "$(report '.events[0].coverage * 100')"
+	chmod a+r "$DATA"
+	capture setpriv --reuid 65534 zenpmu verify --json "$DATA"
+	check_report "who cannot read the ledger goes by the receipt" 0 \
+		"$VERDICT" "complete receipt"
+	rm "$DATA.receipt"
+
+	ledger_mark
+	perf_record --synth=no -a -g --threads -e zenpmu/cycles/ -- spin 50M
+	tool verify "$DATA"
+	check_report "--threads, the whole host, by frequency" 0 \
+		".verdict, .recording.format, .events[].delivered" \
+		"complete directory $(ledger_delta emitted)"
+	rm -r "$DATA"
+
+	tool verify - < <(perf record -q --no-bpf-event "${QUICK[@]}" -o - \
+		-e $EVENT spin 50M)
+	check_report "straight from a pipe" 0 "$VERDICT, .events[].delivered" \
+		"complete ledger 50"
+}
+
+test_stalls() {
+	set_param backlog_kb 8
+	stalled_record $EVENT
+	check_report "merged samples are not missing, but get a warning" 0 \
+		"$VERDICT, .events[].ledger.merged" \
+		"complete ledger merged $(ledger_delta merged)"
+	check_ge "and still cover the count" 99 \
+		"$(report '.events[0].coverage * 100')"
+
+	stalled_record zenpmu/instructions,steady/u
+	check_report "dropped samples are missing" 1 \
+		".verdict, .problems[0].code, .events[].ledger.dropped" \
+		"incomplete dropped $(ledger_delta dropped)"
+	check_within "the coverage is the share that arrived" \
+		$((100 * $(ledger_delta emitted) / $(ledger_delta accepted))) \
+		"$(report '.events[0].coverage * 100')" 1.5
+}
+
+test_cpu() {
+	perf_record "${QUICK[@]}" -e instructions:u -- spin 50M
+	tool verify "$DATA"
+	check_report "a recording made with cpu goes by its own account" 0 \
+		"$VERDICT, .events[].pmu, .events[].delivered" "complete file cpu 50"
+	stalled_record instructions:u
+	check_report "and its losses show" 1 "$VERDICT" "incomplete file lost"
+	check_within "with their number" 2000 \
+		"$(report '.events[0] | .delivered + .lost')" 2%
+}
+
+need_tool
+plan 12
+skip_kernel_symbols
+test_formats
+test_stalls
+test_cpu
+finish

@@ -1,0 +1,113 @@
+// SPDX-License-Identifier: GPL-2.0
+/* zenpmu doctor: why is nothing counted? */
+#include "../lib/command.h"
+#include "doctor.h"
+
+static struct json_object *checks;
+
+static void __printf(4, 0) add_check(const char *name, const char *result,
+				     const char *cure, const char *format,
+				     va_list args)
+{
+	json_object *check = append_object(checks);
+
+	put_text(check, "name", name);
+	put_text(check, "result", result);
+	put_text(check, "message", vtext(format, args));
+	put_text(check, "cure", cure);
+}
+
+void fine(const char *check, const char *format, ...)
+{
+	va_list args;
+
+	va_start(args, format);
+	add_check(check, "ok", NULL, format, args);
+	va_end(args);
+}
+
+void advice(const char *check, const char *cure, const char *format, ...)
+{
+	va_list args;
+
+	va_start(args, format);
+	add_check(check, "advice", cure, format, args);
+	va_end(args);
+}
+
+void problem(const char *check, const char *cure, const char *format, ...)
+{
+	va_list args;
+
+	va_start(args, format);
+	add_check(check, "problem", cure, format, args);
+	va_end(args);
+}
+
+static void run_checks(const struct trial *trial)
+{
+	bool supported = check_cpu();
+
+	check_hypervisor(trial);
+	check_module(supported);
+	check_dkms();
+	check_signing();
+	check_paranoid(trial);
+	check_rdpmc();
+	check_watchdog(trial);
+	check_mode(trial);
+	check_perf(trial);
+	if (driver_is_loaded())
+		check_counting(trial);
+	if (trial->can_count)
+		check_sampling(trial);
+}
+
+static void print_checks(FILE *out, json_object *report)
+{
+	json_object *check;
+
+	for_each_item(check, report, "checks") {
+		fprintf(out, "%-8s%-13s%s\n", get_text(check, "result"),
+			get_text(check, "name"), get_text(check, "message"));
+		if (get_value(check, "cure"))
+			fprintf(out, "%21scure: %s\n", "",
+				get_text(check, "cure"));
+	}
+	fprintf(out, "\nzenpmu %s.\n",
+		get_count(report, "can_sample") ? "can count and sample" :
+		get_count(report, "can_count") ? "can count, but not sample" :
+						 "cannot count now");
+}
+
+static enum status run_doctor(int argc, char **argv)
+{
+	json_object *report = must(json_object_new_object());
+	struct trial trial = {};
+
+	parse_common_options(&doctor_command, argc, argv);
+	if (driver_is_loaded())
+		run_trial(&trial);
+	put_flag(report, "can_count", trial.can_count);
+	put_flag(report, "can_sample", trial.can_sample);
+	put_text(report, "mode", !trial.can_count ? NULL :
+				 trial.borrowed ? "borrow" : "own");
+	checks = put_array(report, "checks");
+	run_checks(&trial);
+	return output_report(report, print_checks,
+			     trial.can_count ? STATUS_OK : STATUS_NO);
+}
+
+const struct command doctor_command = {
+	.name = "doctor",
+	.summary = "find out whether this host can count, and why not",
+	.help = "usage: zenpmu doctor [OPTION]...\n\n"
+		"Checks the CPU, the module, the kernel's settings and perf, and counts and\n"
+		"samples a known loop. Each problem comes with its cure. It changes nothing,\n"
+		"and needs neither root nor the module.\n\n"
+		COMMON_HELP "\n"
+		"Exit status: 0 zenpmu can count now, for this user; 1 it cannot; 2 bad usage.\n",
+	.letters = ":jh",
+	.options = (const struct option[]){ OPTION_JSON, OPTION_HELP, {} },
+	.run = run_doctor,
+};

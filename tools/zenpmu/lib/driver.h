@@ -1,0 +1,39 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* The driver's files in sysfs and debugfs. */
+#ifndef ZENPMU_DRIVER_H
+#define ZENPMU_DRIVER_H
+
+#include "output.h"
+
+#define PMU_DEVICES	"/sys/bus/event_source/devices"
+#define MODULE_DIR	"/sys/module/zenpmu"
+#define BOOKS_DIR	"/sys/kernel/debug/zenpmu"
+
+/* A file's first line, or NULL with errno set. */
+char *read_line(const char *path);
+bool line_is(const char *path, const char *expected);
+
+bool driver_is_loaded(void);
+bool driver_is_primary(void);
+/* fail() unless it is loaded. */
+void driver_require(void);
+/* The PMU's name, which is "cpu" in primary mode. */
+const char *driver_pmu(void);
+/* read_line() of a file in the PMU's directory, or of a parameter. */
+char *driver_attribute(const char *name);
+char *driver_parameter(const char *name);
+/* The same as a number; 0 if it is missing. */
+unsigned int driver_number(const char *attribute);
+
+/* Why a file under BOOKS_DIR gave @error, and what to do about it. */
+const char *books_trouble(int error);
+/* A file of "name value" lines as an object, or NULL with errno set. */
+json_object *books_read_totals(const char *path);
+/*
+ * A file of lines of "key=value" words, as an object whose members are the
+ * lines, under their ids; or NULL with errno set. Free it to read it again.
+ */
+json_object *books_read_lines(const char *path);
+json_object *books_find(json_object *lines, uint64_t id);
+
+#endif

@@ -1,0 +1,116 @@
+// SPDX-License-Identifier: GPL-2.0
+/* perf's optional headers: where it ran, and its events' names and PMUs. */
+#include <sys/param.h>
+
+#include "internal.h"
+
+static void take_text(struct cursor *from, char text[RECORDING_TEXT_MAX])
+{
+	struct cursor part = take(from, take_u32(from));
+	size_t length = MIN(part.left, RECORDING_TEXT_MAX - 1);
+
+	memcpy(text, part.at, length);
+	text[length] = '\0';
+}
+
+static void parse_host(struct recording *rec, struct cursor *data)
+{
+	take_text(data, rec->host);
+}
+
+static void parse_kernel(struct recording *rec, struct cursor *data)
+{
+	take_text(data, rec->kernel);
+}
+
+static void parse_perf_version(struct recording *rec, struct cursor *data)
+{
+	take_text(data, rec->perf_version);
+}
+
+/* They come in the order of the attributes, which precede them. */
+static void parse_names(struct recording *rec, struct cursor *data)
+{
+	uint32_t count = take_u32(data);
+	uint32_t attr_size = take_u32(data);
+	struct event *event;
+	uint64_t ids;
+
+	for (event = rec->events; event && count--; event = event->next) {
+		take(data, attr_size);
+		ids = take_u32(data);
+		take_text(data, event->name);
+		take(data, ids * sizeof(uint64_t));
+	}
+}
+
+/* The kernel hands generic events to the PMU of the raw type. */
+static uint32_t pmu_type(const struct perf_event_attr *attr)
+{
+	if (attr->type != PERF_TYPE_HARDWARE &&
+	    attr->type != PERF_TYPE_HW_CACHE)
+		return attr->type;
+	return attr->config >> PERF_PMU_TYPE_SHIFT ?: PERF_TYPE_RAW;
+}
+
+static void parse_pmus(struct recording *rec, struct cursor *data)
+{
+	char name[RECORDING_TEXT_MAX];
+	struct event *event;
+	uint32_t type;
+
+	for (uint32_t n = take_u32(data); n && !data->overrun; n--) {
+		type = take_u32(data);
+		take_text(data, name);
+		for (event = rec->events; event; event = event->next)
+			if (pmu_type(&event->attr) == type)
+				strcpy(event->pmu, name);
+	}
+}
+
+static void parse_directory(struct recording *rec, struct cursor *data)
+{
+	take_u64(data);
+	rec->is_directory = true;
+}
+
+/* Mainline's "cpu" has no capability of this name. */
+static void parse_cpu_caps(struct recording *rec, struct cursor *data)
+{
+	char name[RECORDING_TEXT_MAX], value[RECORDING_TEXT_MAX];
+
+	for (uint32_t n = take_u32(data); n && !data->overrun; n--) {
+		take_text(data, name);
+		take_text(data, value);
+		if (!strcmp(name, "generation"))
+			rec->cpu_is_zenpmu = true;
+	}
+}
+
+/* By perf's number for the feature. */
+static void (*const parsers[])(struct recording *rec, struct cursor *data) = {
+	[3] = parse_host,
+	[4] = parse_kernel,
+	[5] = parse_perf_version,
+	[12] = parse_names,
+	[16] = parse_pmus,
+	[24] = parse_directory,
+	[28] = parse_cpu_caps,
+};
+
+bool feature_is_wanted(uint64_t feature)
+{
+	return feature < sizeof(parsers) / sizeof(*parsers) && parsers[feature];
+}
+
+/* In a pipe, a feature that perf had nothing to say about comes empty. */
+int feature_parse(struct recording *rec, uint64_t feature, struct cursor data)
+{
+	if (!feature_is_wanted(feature) || !data.left)
+		return 0;
+	parsers[feature](rec, &data);
+	if (data.overrun)
+		return recording_fail(rec, "damaged: header %u is malformed",
+				      (unsigned int)feature);
+	return 0;
+}
