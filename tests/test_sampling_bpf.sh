@@ -6,6 +6,6 @@
 # variants: borrow
 . "$(dirname "$0")/lib/driver.sh"
 
-plan 18
-run_checks sample_bpf
+plan 15
+run_checks sample_bpf verdicts
 finish

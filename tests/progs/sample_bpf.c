@@ -82,16 +82,25 @@ static int program_load(int map, int mask, int always)
 	return sys_bpf(BPF_PROG_LOAD, &attr);
 }
 
-static void check_verdict(const char *name, int mask, int always, int kept)
+/* Returns the sampler, disabled, after PERIODS overflows under the program. */
+static struct sampler run_program(int mask, int always, struct tally *tally)
 {
 	int map = tally_create(), program = program_load(map, mask, always);
 	struct perf_event_attr attr = usual_attr();
 	struct sampler sampler = sampler_on_self(&attr);
-	struct tally tally;
 
 	event_ioctl(sampler.fd, PERF_EVENT_IOC_SET_BPF, program);
 	sampler_run(&sampler, PERIODS + 0.5);
-	tally = tally_read(map);
+	*tally = tally_read(map);
+	close(program);
+	close(map);
+	return sampler;
+}
+
+static void check_verdict(const char *name, int mask, int always, int kept)
+{
+	struct tally tally;
+	struct sampler sampler = run_program(mask, always, &tally);
 
 	check_eq(PERIODS, tally.runs, "%s: it runs at each overflow", name);
 	check_eq(usual_period(), tally.period, "%s: it sees the period", name);
@@ -100,17 +109,37 @@ static void check_verdict(const char *name, int mask, int always, int kept)
 		 "%s: the samples have their own periods", name);
 	check_eq(PERIODS, event_count(sampler.fd) / usual_period(),
 		 "%s: the count is undisturbed", name);
-	check_eq(PERIODS - kept, sampler_books(&sampler, "filtered"),
-		 "%s: the books show what it refused", name);
 	sampler_close(&sampler);
-	close(program);
-	close(map);
 }
 
-int main(void)
+static void verdicts(void)
 {
 	check_verdict("keep all", 0, 1, PERIODS);
 	check_verdict("keep none", 0, 0, 0);
 	check_verdict("keep every second", 1, 0, PERIODS / 2);
-	return check_status();
+}
+
+/* The program refuses every fourth overflow. */
+static void refusals(void)
+{
+	struct tally tally;
+	struct sampler sampler = run_program(3, 0, &tally);
+
+	check_eq(PERIODS / 4, sampler_books(&sampler, "filtered"),
+		 "what the program refuses is booked as filtered");
+	check_eq(PERIODS / 4 * usual_period(),
+		 sampler_books(&sampler, "period_filtered"), "with its weight");
+	check_eq(sampler_collect(&sampler), sampler_books(&sampler, "emitted"),
+		 "emitted is what the ring held");
+	sampler_close(&sampler);
+}
+
+int main(int argc, char **argv)
+{
+	static const struct scenario scenarios[] = {
+		{ "verdicts", verdicts },
+		{ "refusals", refusals },
+	};
+
+	return run_scenarios(argc, argv, scenarios, ARRAY_SIZE(scenarios));
 }
