@@ -80,12 +80,13 @@ test_interrupted() {
 
 need_tool
 plan 13
-hide_kallsyms
+shorten_kallsyms
 test_exact
 test_scaled
 test_steady
 test_interrupted INT 0
-test_interrupted TERM 1 sleep infinity
+# Only perf 7 tells that a signal ended its command.
+test_interrupted TERM "[01]" sleep infinity
 tool stat -- /nonexistent
 check_refusal "a command that does not start is no measurement" 3 "No such file"
 finish

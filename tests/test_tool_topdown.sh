@@ -41,7 +41,7 @@ wrong_shares() {
 
 # test_tree WIDTH RESTARTS
 test_tree() {
-	hide_kallsyms
+	shorten_kallsyms
 	tool topdown -- spin 100M
 	check_report "a command is measured" 0 '.width, .warnings[].code' "$1"
 	check_empty "all 13 shares are right" "$(wrong_shares "$@")"

@@ -38,8 +38,10 @@ need_tool() {
 	skip_all "needs jq, and the zenpmu command"
 }
 
-# hide_kallsyms: "perf stat record" reads it whatever kptr_restrict says, and
+# shorten_kallsyms: "perf stat record" reads it whatever kptr_restrict says, and
 # under emulation that is nine tenths of its time. For the rig only.
-hide_kallsyms() {
-	mount --bind /dev/null /proc/kallsyms && at_exit umount /proc/kallsyms
+shorten_kallsyms() {
+	sed '/ _text$/q' /proc/kallsyms >"$TMP/kallsyms" &&
+		mount --bind "$TMP/kallsyms" /proc/kallsyms &&
+		at_exit umount /proc/kallsyms
 }

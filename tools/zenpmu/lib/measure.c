@@ -152,9 +152,9 @@ json_object *measure(struct measurement *m, const char *events)
 		fail("perf counted nothing. If it has not said why, 'zenpmu doctor' will");
 
 	put_value(report, "command_status", NULL);
-	if (*m->command) {
-		m->command_status = WIFEXITED(status) ? WEXITSTATUS(status) :
-							128 + WTERMSIG(status);
+	/* perf passes on its command's status, unless a signal ends perf. */
+	if (*m->command && WIFEXITED(status)) {
+		m->command_status = WEXITSTATUS(status);
 		put_count(report, "command_status", m->command_status);
 	}
 	put_array(report, "warnings");
