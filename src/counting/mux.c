@@ -28,10 +28,22 @@ static u64 set_interval(const struct pmu *pmu)
 	return ms ? ms * NSEC_PER_MSEC : TICK_NSEC;
 }
 
+/*
+ * From 1/8 to 22/8 of @interval, with that as the mean, and the shorter the
+ * likelier. Lengths that cluster round the mean would still follow a rhythm of
+ * that length for several slices: the error doubles, and its bar is too short.
+ */
+static u64 draw_slice(struct mux *mux, u64 interval)
+{
+	u32 random = prandom_u32_state(&mux->random);
+	u32 fraction = min(lower_16_bits(random), upper_16_bits(random));
+
+	return interval / 8 + mul_u64_u32_shr(interval, 21 * fraction, 16 + 3);
+}
+
 void zenpmu_mux_vary(struct pmu *pmu)
 {
 	struct mux *mux = this_cpu_ptr(&muxes);
-	u64 interval = set_interval(pmu);
 
 	if (mux->holds)
 		return;
@@ -39,8 +51,8 @@ void zenpmu_mux_vary(struct pmu *pmu)
 	if (!mux->varied)
 		prandom_seed_state(&mux->random, random_get_entropy());
 	mux->varied = pmu;
-	zenpmu_rotation(pmu)->hrtimer_interval = interval / 2 +
-		mul_u64_u32_shr(interval, prandom_u32_state(&mux->random), 32);
+	zenpmu_rotation(pmu)->hrtimer_interval =
+		draw_slice(mux, set_interval(pmu));
 }
 
 void zenpmu_mux_restore(void)
