@@ -48,6 +48,10 @@
 #define PF_USER_WORKER PF_IO_WORKER
 #endif
 
+#ifndef __uninitialized
+#define __uninitialized
+#endif
+
 #ifndef rdmsrq
 #define rdmsrq rdmsrl
 #define wrmsrq wrmsrl

@@ -23,8 +23,10 @@ struct zenpmu_counter {
 	u64 base;	/* a reading of less than one lap ago, in 64 bits */
 	u64 bias;	/* makes up for the values that were loaded */
 	struct perf_event *sampler;
+	unsigned long slots;	/* follows from @key and @idx */
 	unsigned int users;
 	u8 idx;		/* changes when it has to make room for a pair */
+	bool programmed;	/* @ctl is what @key asks for */
 	bool recent;	/* in use since the last slow check */
 };
 
@@ -52,10 +54,10 @@ static __always_inline u64 zenpmu_counter_read(const struct zenpmu_counter *c)
 /* Reads a counter that the NMI will not load, and starts its next lap here. */
 static __always_inline u64 zenpmu_counter_fold(struct zenpmu_counter *c)
 {
-	u64 now = zenpmu_counter_read(c);
+	u64 base = zenpmu_extend(c->base, zenpmu_regs_read_ctr(c->idx));
 
-	WRITE_ONCE(c->base, now - c->bias);
-	return now;
+	WRITE_ONCE(c->base, base);
+	return base + c->bias;
 }
 
 /*
@@ -63,7 +65,8 @@ static __always_inline u64 zenpmu_counter_fold(struct zenpmu_counter *c)
  * that reads or reloads the counter meanwhile moves prev_count on, and so makes
  * us read again.
  */
-static __always_inline u64 zenpmu_counter_update(struct perf_event *event)
+static __always_inline u64 __zenpmu_counter_update(struct perf_event *event,
+						   bool sampling)
 {
 	struct zenpmu_event *ze = zenpmu_event(event);
 	u64 prev, now;
@@ -76,9 +79,14 @@ static __always_inline u64 zenpmu_counter_update(struct perf_event *event)
 	local64_add(now - prev, &event->count);
 	/* The core resets and swaps event->count, so the books keep their own. */
 	local64_add(now - prev, &ze->slices.events);
-	if (ze->stream)
+	if (sampling)
 		zenpmu_book(&ze->ledger, ZENPMU_COUNTED, now - prev);
 	return now;
+}
+
+static __always_inline u64 zenpmu_counter_update(struct perf_event *event)
+{
+	return __zenpmu_counter_update(event, zenpmu_event(event)->stream);
 }
 
 void zenpmu_counter_program(struct zenpmu_cpu *cpu, struct zenpmu_counter *c);
@@ -86,7 +94,7 @@ void zenpmu_counter_program(struct zenpmu_cpu *cpu, struct zenpmu_counter *c);
 static __always_inline void zenpmu_counter_run(struct zenpmu_cpu *cpu,
 					       struct zenpmu_counter *c)
 {
-	if (c->ctl != (c->key & ~cpu->ctl_strip))
+	if (!c->programmed)
 		zenpmu_counter_program(cpu, c);
 }
 
@@ -94,12 +102,38 @@ static __always_inline void zenpmu_counter_run(struct zenpmu_cpu *cpu,
 static __always_inline unsigned long
 zenpmu_counter_slots(const struct zenpmu_counter *c)
 {
-	return (zenpmu_regs_is_pair(c->key) ? 3UL : 1UL) << c->idx;
+	return c->slots;
 }
 
-struct zenpmu_counter *zenpmu_counter_get(struct zenpmu_cpu *cpu,
-					  struct perf_event *event);
-void zenpmu_counter_put(struct zenpmu_cpu *cpu, struct zenpmu_counter *c);
+struct zenpmu_counter *zenpmu_counter_find(struct zenpmu_cpu *cpu,
+					   struct perf_event *event);
+void zenpmu_counter_dismiss(struct zenpmu_cpu *cpu, struct zenpmu_counter *c);
+
+/* Most often an event finds its last counter as it left it. */
+static __always_inline bool zenpmu_counter_suits(const struct zenpmu_counter *c,
+						 const struct perf_event *event)
+{
+	return c->key == event->hw.config && !c->sampler;
+}
+
+static __always_inline void zenpmu_counter_get(struct zenpmu_cpu *cpu,
+					       struct zenpmu_counter *c)
+{
+	c->users++;
+	cpu->used |= c->slots;
+}
+
+static __always_inline void zenpmu_counter_put(struct zenpmu_cpu *cpu,
+					       struct zenpmu_counter *c)
+{
+	if (--c->users)
+		return;
+	cpu->used &= ~c->slots;
+	c->recent = true;
+	if (unlikely(c->sampler))
+		zenpmu_counter_dismiss(cpu, c);
+}
+
 void zenpmu_counter_halt(struct zenpmu_cpu *cpu, struct zenpmu_counter *c);
 void zenpmu_counter_load(struct zenpmu_cpu *cpu, struct zenpmu_counter *c,
 			 u64 value, u64 raw);

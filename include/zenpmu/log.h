@@ -12,11 +12,16 @@
 
 void zenpmu_log_defer(const char *verb, u64 id, int counter);
 
-/* One of debug_enable's lines. Any context; @verb must be a literal. */
-static inline void zenpmu_log(const char *verb, struct perf_event *event,
-			      int counter)
+static __always_inline bool zenpmu_log_is_on(void)
 {
-	if (unlikely(READ_ONCE(zenpmu_params.debug_enable)))
+	return static_branch_unlikely(&zenpmu_debug_key);
+}
+
+/* One of debug_enable's lines. Any context; @verb must be a literal. */
+static __always_inline void zenpmu_log(const char *verb,
+				       struct perf_event *event, int counter)
+{
+	if (zenpmu_log_is_on())
 		zenpmu_log_defer(verb, event->id, counter);
 }
 

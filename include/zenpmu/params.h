@@ -3,6 +3,7 @@
 #ifndef ZENPMU_PARAMS_H
 #define ZENPMU_PARAMS_H
 
+#include <linux/jump_label.h>
 #include <linux/types.h>
 
 enum zenpmu_counters {
@@ -28,6 +29,9 @@ struct zenpmu_params {
 };
 
 extern struct zenpmu_params zenpmu_params;
+
+/* Follows debug_enable, which each switch would test four times an event. */
+DECLARE_STATIC_KEY_FALSE(zenpmu_debug_key);
 
 /* As "cpu" we are the PMU that plain names should open, so aliases do no harm. */
 static inline bool zenpmu_names_are_formats(void)

@@ -62,9 +62,13 @@ static inline unsigned long zenpmu_regs_all(void)
 	return BIT(zenpmu_hw.nr_counters) - 1;
 }
 
+/* Not native_read_pmc(): the call of its tracepoint makes our loops spill. */
 static __always_inline u64 zenpmu_regs_read_ctr(unsigned int idx)
 {
-	return native_read_pmc(idx);
+	u64 low, high;
+
+	asm volatile("rdpmc" : "=a" (low), "=d" (high) : "c" (idx));
+	return low | high << 32;
 }
 
 void zenpmu_regs_write_ctr(unsigned int idx, u64 raw);

@@ -17,6 +17,24 @@ struct zenpmu_params zenpmu_params __read_mostly = {
 };
 
 DEFINE_STATIC_KEY_FALSE(zenpmu_knobs_key);
+DEFINE_STATIC_KEY_FALSE(zenpmu_debug_key);
+
+static int debug_set(const char *text, const struct kernel_param *kp)
+{
+	int err = param_set_bool(text, kp);
+
+	if (zenpmu_params.debug_enable)
+		static_branch_enable(&zenpmu_debug_key);
+	else
+		static_branch_disable(&zenpmu_debug_key);
+	return err;
+}
+
+static const struct kernel_param_ops debug_ops = {
+	.flags = KERNEL_PARAM_OPS_FL_NOARG,
+	.set = debug_set,
+	.get = param_get_bool,
+};
 
 /* A number with bounds or, if it has @words, an index into them. */
 struct bounded {
@@ -95,7 +113,7 @@ static struct bounded names = {
 	.words = names_words,
 };
 
-module_param_named(debug_enable, zenpmu_params.debug_enable, bool, 0644);
+module_param_cb(debug_enable, &debug_ops, &zenpmu_params.debug_enable, 0644);
 MODULE_PARM_DESC(debug_enable, "Log each open, allocate, start, stop, release and close");
 
 module_param_cb(backlog_kb, &bounded_ops, &backlog_kb, 0644);

@@ -6,6 +6,13 @@
 
 DEFINE_PER_CPU_ALIGNED(struct zenpmu_cpu, zenpmu_cpus);
 
+static void set_key(struct zenpmu_counter *c, u64 key)
+{
+	c->key = key;
+	c->programmed = false;
+	c->slots = (zenpmu_regs_is_pair(key) ? 3UL : 1UL) << c->idx;
+}
+
 /* The copy first: an NMI that halts a sampler after the write must win. */
 static void write_ctl(struct zenpmu_counter *c, u64 ctl)
 {
@@ -28,6 +35,7 @@ void zenpmu_counter_program(struct zenpmu_cpu *cpu, struct zenpmu_counter *c)
 
 	if (odd)
 		write_ctl(odd, ZENPMU_CTL_MERGE);
+	c->programmed = true;
 	write_ctl(c, c->key & ~cpu->ctl_strip);
 }
 
@@ -36,6 +44,7 @@ void zenpmu_counter_halt(struct zenpmu_cpu *cpu, struct zenpmu_counter *c)
 {
 	struct zenpmu_counter *odd = odd_half(cpu, c);
 
+	c->programmed = false;
 	write_ctl(c, 0);
 	if (odd)
 		write_ctl(odd, 0);
@@ -64,7 +73,7 @@ static void forget_key(struct zenpmu_cpu *cpu, struct zenpmu_counter *c)
 	WRITE_ONCE(cpu->keyed, cpu->keyed & ~zenpmu_counter_slots(c));
 	if (odd)
 		odd->key = 0;
-	c->key = 0;
+	set_key(c, 0);
 }
 
 /* Switches off an unused counter, and the other half if it is of a pair. */
@@ -99,6 +108,7 @@ static void relocate(struct zenpmu_cpu *cpu, unsigned int from, unsigned int to)
 				  ZENPMU_COUNTER_MASK);
 	WRITE_ONCE(c->idx, to);
 	spare->idx = from;
+	swap(c->slots, spare->slots);
 	swap(cpu->slot[from], cpu->slot[to]);
 	cpu->used ^= both;
 	WRITE_ONCE(cpu->keyed, cpu->keyed ^ both);
@@ -114,12 +124,33 @@ static unsigned long pairs_in(unsigned long slots)
 	return slots & slots >> 1 & EVEN_SLOTS;
 }
 
+static __always_inline struct zenpmu_counter *
+assign(struct zenpmu_cpu *cpu, struct zenpmu_counter *c,
+       struct perf_event *event)
+{
+	set_key(c, event->hw.config);
+	WRITE_ONCE(cpu->keyed, cpu->keyed | c->slots);
+	event->hw.idx = c->idx;
+	return c;
+}
+
+/* Out of line, like assign_pair(), so that a rotation saves no registers. */
+static noinline struct zenpmu_counter *
+assign_afresh(struct zenpmu_cpu *cpu, struct zenpmu_counter *c,
+	      struct perf_event *event)
+{
+	zenpmu_counter_retire(cpu, c);
+	c->sampler = is_sampling_event(event) ? event : NULL;
+	return assign(cpu, c, event);
+}
+
 /*
  * Any two free slots will do, since a neighbour can move over. So a group fits
  * whenever enough counters are free, and validation need only count.
  */
-static struct zenpmu_counter *pick_pair(struct zenpmu_cpu *cpu,
-					unsigned long free)
+static noinline struct zenpmu_counter *
+assign_pair(struct zenpmu_cpu *cpu, unsigned long free,
+	    struct perf_event *event)
 {
 	unsigned long pairs;
 	unsigned int even;
@@ -132,82 +163,57 @@ static struct zenpmu_counter *pick_pair(struct zenpmu_cpu *cpu,
 	if (!pairs)
 		relocate(cpu, __ffs(free) ^ 1, __fls(free));
 
-	zenpmu_counter_retire(cpu, cpu->slot[even]);
 	zenpmu_counter_retire(cpu, cpu->slot[even + 1]);
-	cpu->slot[even + 1]->key = ZENPMU_CTL_MERGE;
+	assign_afresh(cpu, cpu->slot[even], event);
+	set_key(cpu->slot[even + 1], ZENPMU_CTL_MERGE);
 	return cpu->slot[even];
 }
 
-/* From the top, away from pairs; and blank ones first, sparing the idle. */
-static struct zenpmu_counter *pick_single(struct zenpmu_cpu *cpu,
-					  unsigned long free, bool sampling)
+static struct zenpmu_counter *with_key(struct zenpmu_cpu *cpu, u64 key)
 {
-	struct zenpmu_counter *c;
+	unsigned int i;
 
-	if (!free)
-		return NULL;
-
-	c = cpu->slot[__fls((free & ~cpu->keyed) ?: free)];
-	/* One write can turn a counting event into another, as it runs. */
-	if (sampling || c->key == ZENPMU_CTL_MERGE ||
-	    zenpmu_regs_is_pair(c->key))
-		zenpmu_counter_retire(cpu, c);
-	return c;
-}
-
-static noinline struct zenpmu_counter *find(struct zenpmu_cpu *cpu,
-					    struct perf_event *event)
-{
-	unsigned long free = zenpmu_regs_all() & ~cpu->used;
-	bool sampling = is_sampling_event(event);
-	u64 key = event->hw.config;
-	struct zenpmu_counter *c;
-	unsigned int idx;
-
-	for (idx = 0; !sampling && idx < ZENPMU_MAX_COUNTERS; idx++) {
-		if (cpu->slot[idx]->key == key)
-			return cpu->slot[idx];
+	/* A rotation asks this for every event, mostly in vain. */
+#pragma GCC unroll 6
+	for (i = 0; i < ZENPMU_MAX_COUNTERS; i++) {
+		if (cpu->counter[i].key == key)
+			return &cpu->counter[i];
 	}
-
-	c = zenpmu_regs_is_pair(key) ? pick_pair(cpu, free) :
-				       pick_single(cpu, free, sampling);
-	if (c) {
-		c->key = key;
-		c->sampler = sampling ? event : NULL;
-		WRITE_ONCE(cpu->keyed, cpu->keyed | zenpmu_counter_slots(c));
-	}
-	return c;
+	return NULL;
 }
 
 /* A counter for @event, not yet running if it is new; NULL if none is free. */
-struct zenpmu_counter *zenpmu_counter_get(struct zenpmu_cpu *cpu,
-					  struct perf_event *event)
+struct zenpmu_counter *zenpmu_counter_find(struct zenpmu_cpu *cpu,
+					   struct perf_event *event)
 {
-	struct zenpmu_counter *c = cpu->slot[event->hw.idx];
+	unsigned long free = zenpmu_regs_all() & ~cpu->used;
+	bool sampling = is_sampling_event(event);
+	struct zenpmu_counter *c;
 
-	/* Most often the event finds its last counter as it left it. */
-	if (c->key != event->hw.config || c->sampler) {
-		c = find(cpu, event);
-		if (!c)
-			return NULL;
+	c = sampling ? NULL : with_key(cpu, event->hw.config);
+	if (c) {
 		event->hw.idx = c->idx;
+		return c;
 	}
-	c->users++;
-	cpu->used |= zenpmu_counter_slots(c);
-	return c;
+	if (!free)
+		return NULL;
+	if (zenpmu_regs_is_pair(event->hw.config))
+		return assign_pair(cpu, free, event);
+
+	/* From the top, away from pairs; blank ones first, sparing the idle. */
+	c = cpu->slot[__fls((free & ~cpu->keyed) ?: free)];
+	if (sampling || c->key == ZENPMU_CTL_MERGE ||
+	    zenpmu_regs_is_pair(c->key))
+		return assign_afresh(cpu, c, event);
+	/* One write can turn a counting event into another, as it runs. */
+	return assign(cpu, c, event);
 }
 
-void zenpmu_counter_put(struct zenpmu_cpu *cpu, struct zenpmu_counter *c)
+/* A sampler's counter has been halted, and is of no use to another. */
+void zenpmu_counter_dismiss(struct zenpmu_cpu *cpu, struct zenpmu_counter *c)
 {
-	if (--c->users)
-		return;
-	cpu->used &= ~zenpmu_counter_slots(c);
-	c->recent = true;
-	/* A sampler's counter has been halted, and is of no use to another. */
-	if (c->sampler) {
-		c->sampler = NULL;
-		forget_key(cpu, c);
-	}
+	c->sampler = NULL;
+	forget_key(cpu, c);
 }
 
 /* The counters that are programmed, on all CPUs. */
@@ -232,6 +238,7 @@ void zenpmu_counter_init(void)
 		for (idx = 0; idx < ZENPMU_MAX_COUNTERS; idx++) {
 			cpu->slot[idx] = &cpu->counter[idx];
 			cpu->counter[idx].idx = idx;
+			set_key(&cpu->counter[idx], 0);
 		}
 	}
 }

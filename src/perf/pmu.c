@@ -25,20 +25,17 @@ static __always_inline bool is_running(const struct perf_event *event)
 	return !(READ_ONCE(event->hw.state) & PERF_HES_STOPPED);
 }
 
-static __always_inline void start(struct zenpmu_cpu *cpu,
-				  struct perf_event *event)
+/* Only a hint: the core looks again, under RCU. */
+static __always_inline void update_userpage(struct perf_event *event)
 {
-	struct zenpmu_counter *c = zenpmu_event(event)->counter;
+	if (unlikely(data_race(event->rb)))
+		perf_event_update_userpage(event);
+}
 
-	if (c->sampler) {
-		/* It has reached IOC_REFRESH's limit and is being disabled. */
-		if (event->pending_disable)
-			return;
-		zenpmu_log("start", event, ZENPMU_NO_COUNTER);
-		zenpmu_sampler_start(cpu, event);
-		return;
-	}
-
+static __always_inline void start_counting(struct zenpmu_cpu *cpu,
+					   struct perf_event *event,
+					   struct zenpmu_counter *c)
+{
 	zenpmu_log("start", event, ZENPMU_NO_COUNTER);
 	zenpmu_counter_run(cpu, c);
 	local64_set(&event->hw.prev_count, zenpmu_counter_fold(c));
@@ -46,31 +43,45 @@ static __always_inline void start(struct zenpmu_cpu *cpu,
 	WRITE_ONCE(event->hw.state, 0);
 }
 
-static __always_inline void stop(struct zenpmu_cpu *cpu,
-				 struct perf_event *event, bool is_read)
+static void start_sampling(struct zenpmu_cpu *cpu, struct perf_event *event)
 {
-	if (!is_running(event))
+	/* It has reached IOC_REFRESH's limit and is being disabled. */
+	if (event->pending_disable)
 		return;
+	zenpmu_log("start", event, ZENPMU_NO_COUNTER);
+	zenpmu_sampler_start(cpu, event);
+}
 
-	zenpmu_log("stop", event, ZENPMU_NO_COUNTER);
-	if (is_sampling_event(event)) {
-		zenpmu_sampler_stop(cpu, event);
-		return;
-	}
-	if (!is_read)
-		zenpmu_counter_update(event);
+static __always_inline void mark_stopped(struct perf_event *event)
+{
+	if (zenpmu_log_is_on() && is_running(event))
+		zenpmu_log("stop", event, ZENPMU_NO_COUNTER);
 	WRITE_ONCE(event->hw.state, PERF_HES_STOPPED | PERF_HES_UPTODATE);
 }
 
 static void zenpmu_pmu_start(struct perf_event *event, int flags)
 {
-	if (!is_running(event))
-		start(this_cpu_ptr(&zenpmu_cpus), event);
+	struct zenpmu_cpu *cpu = this_cpu_ptr(&zenpmu_cpus);
+
+	if (is_running(event))
+		return;
+	if (is_sampling_event(event))
+		start_sampling(cpu, event);
+	else
+		start_counting(cpu, event, zenpmu_event(event)->counter);
 }
 
-static void zenpmu_pmu_stop(struct perf_event *event, int flags)
+static noinline void zenpmu_pmu_stop(struct perf_event *event, int flags)
 {
-	stop(this_cpu_ptr(&zenpmu_cpus), event, false);
+	if (!is_running(event))
+		return;
+	if (is_sampling_event(event)) {
+		zenpmu_log("stop", event, ZENPMU_NO_COUNTER);
+		zenpmu_sampler_stop(this_cpu_ptr(&zenpmu_cpus), event);
+	} else {
+		__zenpmu_counter_update(event, false);
+		mark_stopped(event);
+	}
 }
 
 static void zenpmu_pmu_read(struct perf_event *event)
@@ -82,36 +93,51 @@ static void zenpmu_pmu_read(struct perf_event *event)
 /* The core adds a group's members in order, and passes over disabled ones. */
 static __always_inline bool completes_group(struct perf_event *event)
 {
-	while ((event = zenpmu_next_member(event))) {
-		if (event->state > PERF_EVENT_STATE_OFF)
+	struct perf_event *leader = event->group_leader;
+
+	while ((event = list_next_entry(event, sibling_list)) != leader) {
+		if (event->pmu == &zenpmu_pmu &&
+		    event->state > PERF_EVENT_STATE_OFF)
 			return false;
 	}
 	return true;
 }
 
-static void start_group(struct zenpmu_cpu *cpu, struct perf_event *last)
+static __always_inline void start_member(struct zenpmu_cpu *cpu,
+					 struct perf_event *event)
 {
-	struct perf_event *event;
+	struct zenpmu_event *ze = zenpmu_event(event);
+	struct zenpmu_counter *c = ze->counter;
 
-	for (event = zenpmu_first_member(last); event;
-	     event = zenpmu_next_member(event)) {
-		struct zenpmu_event *ze = zenpmu_event(event);
-
-		if (!ze->counter)
-			continue;
-		zenpmu_slices_resume(&ze->slices, event);
-		start(cpu, event);
-		if (READ_ONCE(event->rb))
-			perf_event_update_userpage(event);
-		if (ze->stream)
-			zenpmu_stream_notice(ze->stream, zenpmu_parent(event));
+	if (unlikely(!c))
+		return;
+	zenpmu_slices_resume(&ze->slices, event);
+	if (likely(!is_sampling_event(event))) {
+		start_counting(cpu, event, c);
+	} else {
+		start_sampling(cpu, event);
+		zenpmu_stream_notice(ze->stream, zenpmu_parent(event));
 	}
+	update_userpage(event);
+}
+
+/* Out of line, as is read_group(): the other members save fewer registers. */
+static noinline void start_group(struct perf_event *leader)
+{
+	struct zenpmu_cpu *cpu = this_cpu_ptr(&zenpmu_cpus);
+	struct perf_event *event = leader;
+
+	cpu->read_together = NULL;
+	do {
+		if (likely(event->pmu == &zenpmu_pmu))
+			start_member(cpu, event);
+		event = list_next_entry(event, sibling_list);
+	} while (event != leader);
 }
 
 static int zenpmu_pmu_add(struct perf_event *event, int flags)
 {
 	struct zenpmu_cpu *cpu = this_cpu_ptr(&zenpmu_cpus);
-	struct zenpmu_event *ze = zenpmu_event(event);
 	struct zenpmu_counter *c;
 
 	if (zenpmu_knobs_present()) {
@@ -122,19 +148,22 @@ static int zenpmu_pmu_add(struct perf_event *event, int flags)
 	}
 
 	zenpmu_watch_before_get();
-	c = zenpmu_counter_get(cpu, event);
-	if (!c) {
-		zenpmu_mux_vary(event->pmu);
-		return -EAGAIN;
+	c = cpu->slot[event->hw.idx];
+	if (unlikely(!zenpmu_counter_suits(c, event))) {
+		c = zenpmu_counter_find(cpu, event);
+		if (!c) {
+			zenpmu_mux_vary(event->pmu);
+			return -EAGAIN;
+		}
 	}
-	WRITE_ONCE(ze->counter, c);
-	cpu->read_together = NULL;
+	zenpmu_counter_get(cpu, c);
+	WRITE_ONCE(zenpmu_event(event)->counter, c);
 	zenpmu_log("allocate", event, c->idx);
 
 	if (zenpmu_knobs_present())
 		zenpmu_steer_added(event);
-	if (flags & PERF_EF_START && completes_group(event))
-		start_group(cpu, event);
+	if (completes_group(event) && flags & PERF_EF_START)
+		start_group(event->group_leader);
 	return 0;
 }
 
@@ -144,23 +173,39 @@ static int zenpmu_pmu_add(struct perf_event *event, int flags)
  * theirs do not read again. If the leader is leaving alone, the core gives the
  * others new leaders, and for them this was one more read.
  */
-static void read_group(struct zenpmu_cpu *cpu, struct perf_event *leader)
+static noinline void read_group(struct perf_event *leader)
 {
-	struct perf_event *event;
+	struct perf_event *event = leader;
 
-	for (event = leader; event; event = zenpmu_next_member(event)) {
-		if (is_running(event) && !is_sampling_event(event))
-			zenpmu_counter_update(event);
-	}
-	cpu->read_together = leader;
+	do {
+		if (likely(event->pmu == &zenpmu_pmu && is_running(event) &&
+			   !is_sampling_event(event)))
+			__zenpmu_counter_update(event, false);
+		event = list_next_entry(event, sibling_list);
+	} while (event != leader);
+	__this_cpu_write(zenpmu_cpus.read_together, leader);
+}
+
+static noinline void evict_sampler(struct perf_event *event)
+{
+	zenpmu_pmu_stop(event, PERF_EF_UPDATE);
+	/* After the stop, which may have queued one more. */
+	zenpmu_drain_evict(zenpmu_event(event)->stream);
+}
+
+static __always_inline void release(struct perf_event *event)
+{
+	struct zenpmu_counter *c;
+
+	zenpmu_log("release", event, zenpmu_event(event)->counter->idx);
+	c = zenpmu_event(event)->counter;
+	WRITE_ONCE(zenpmu_event(event)->counter, NULL);
+	zenpmu_counter_put(this_cpu_ptr(&zenpmu_cpus), c);
+	zenpmu_watch_after_put();
 }
 
 static void zenpmu_pmu_del(struct perf_event *event, int flags)
 {
-	struct zenpmu_cpu *cpu = this_cpu_ptr(&zenpmu_cpus);
-	struct zenpmu_event *ze = zenpmu_event(event);
-	struct zenpmu_counter *c;
-
 	if (zenpmu_knobs_present()) {
 		if (zenpmu_steer_is_nudge(event))
 			return;
@@ -168,19 +213,17 @@ static void zenpmu_pmu_del(struct perf_event *event, int flags)
 	}
 
 	if (event == event->group_leader)
-		read_group(cpu, event);
-	stop(cpu, event, cpu->read_together == event->group_leader);
-	/* After the stop, which may have queued one more. */
-	if (ze->stream)
-		zenpmu_drain_evict(ze->stream);
+		read_group(event);
+	if (unlikely(is_sampling_event(event)))
+		evict_sampler(event);
+	else if (likely(event->group_leader ==
+			__this_cpu_read(zenpmu_cpus.read_together)))
+		mark_stopped(event);
+	else
+		zenpmu_pmu_stop(event, PERF_EF_UPDATE);
 
-	c = ze->counter;
-	zenpmu_log("release", event, c->idx);
-	WRITE_ONCE(ze->counter, NULL);
-	zenpmu_counter_put(cpu, c);
-	zenpmu_watch_after_put();
-	if (READ_ONCE(event->rb))
-		perf_event_update_userpage(event);
+	release(event);
+	update_userpage(event);
 }
 
 /* No event_idx: a user's RDPMC on a shared counter would show others' counts. */

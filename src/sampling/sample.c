@@ -50,7 +50,8 @@ static bool deliver(struct perf_event *event, u64 weight, struct pt_regs *regs)
 		.ledger = &ze->ledger,
 		.sum = { 1, weight },
 	};
-	struct perf_sample_data data;
+	/* 256 bytes, and the core fills in what it uses. */
+	struct perf_sample_data data __uninitialized;
 
 	regs = zenpmu_sample_regs(event, regs);
 	if (!ZENPMU_BPF_IN_HANDLER && unlikely(READ_ONCE(event->prog)))
