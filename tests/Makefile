@@ -10,6 +10,7 @@ KSELFTEST ?= ..
 OUTPUT ?= $(abspath ../build/progs)
 
 PROGRAMS := $(patsubst progs/%.c,%,$(wildcard progs/*.c))
+BENCH := $(patsubst %.c,$(OUTPUT)/obj/%.o,$(wildcard bench/*.c))
 
 # The zenpmu command goes with the test programs, where its libraries are.
 TOOL := $(shell $(CC) -E -include json-c/json.h -include zstd.h -xc /dev/null \
@@ -19,7 +20,7 @@ TOOL_OBJECTS := $(patsubst $(TOOL_DIR)/%.c,$(OUTPUT)/obj/tool/%.o, \
 	$(wildcard $(TOOL_DIR)/*.c $(TOOL_DIR)/*/*.c))
 
 TEST_PROGS := $(sort $(wildcard test_*.sh))
-TEST_GEN_FILES := $(PROGRAMS) $(TOOL)
+TEST_GEN_FILES := $(PROGRAMS) $(TOOL) measure
 TEST_FILES := lib $(wildcard data)
 EXTRA_CLEAN := $(OUTPUT)/obj
 
@@ -28,14 +29,16 @@ CFLAGS += -O2 -g -Wall -Wextra -D_GNU_SOURCE= -pthread \
 	  -fno-omit-frame-pointer -fno-optimize-sibling-calls
 LDLIBS += -lm
 
-all: $(addprefix $(OUTPUT)/,$(PROGRAMS) $(TOOL))
+all: $(addprefix $(OUTPUT)/,$(PROGRAMS) $(TOOL) measure)
 
 OVERRIDE_TARGETS := 1
 include $(wildcard $(KSELFTEST)/lib.mk)
 
 LIBRARY := $(patsubst progs/%.c,$(OUTPUT)/obj/%.o,$(wildcard progs/lib/*.c))
 
-$(OUTPUT)/obj/%.o: progs/%.c Makefile
+vpath %.c progs
+
+$(OUTPUT)/obj/%.o: %.c Makefile
 	@mkdir -p $(@D)
 	$(CC) $(CFLAGS) $(CPPFLAGS) -MMD -MP -c $< -o $@
 
@@ -50,6 +53,9 @@ $(OUTPUT)/obj/tool/%.o: $(TOOL_DIR)/%.c ../dkms.conf
 $(OUTPUT)/zenpmu: $(TOOL_OBJECTS)
 	$(CC) $(CFLAGS) $(LDFLAGS) $^ -ljson-c -lzstd $(LDLIBS) -o $@
 
--include $(wildcard $(OUTPUT)/obj/*.d $(OUTPUT)/obj/lib/*.d $(TOOL_OBJECTS:.o=.d))
+$(OUTPUT)/measure: $(BENCH) $(LIBRARY)
+	$(CC) $(CFLAGS) $(LDFLAGS) $^ $(LDLIBS) -o $@
+
+-include $(wildcard $(OUTPUT)/obj/*.d $(OUTPUT)/obj/*/*.d $(TOOL_OBJECTS:.o=.d))
 
 .PHONY: all

@@ -124,9 +124,9 @@ static unsigned long pairs_in(unsigned long slots)
 	return slots & slots >> 1 & EVEN_SLOTS;
 }
 
-static __always_inline struct zenpmu_counter *
-assign(struct zenpmu_cpu *cpu, struct zenpmu_counter *c,
-       struct perf_event *event)
+static __always_inline struct zenpmu_counter *assign(struct zenpmu_cpu *cpu,
+						     struct zenpmu_counter *c,
+						     struct perf_event *event)
 {
 	set_key(c, event->hw.config);
 	WRITE_ONCE(cpu->keyed, cpu->keyed | c->slots);

@@ -25,9 +25,9 @@ static __always_inline bool is_running(const struct perf_event *event)
 	return !(READ_ONCE(event->hw.state) & PERF_HES_STOPPED);
 }
 
-/* Only a hint: the core looks again, under RCU. */
 static __always_inline void update_userpage(struct perf_event *event)
 {
+	/* Only a hint: the core looks again, under RCU. */
 	if (unlikely(data_race(event->rb)))
 		perf_event_update_userpage(event);
 }

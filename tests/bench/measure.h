@@ -1,0 +1,89 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/*
+ * The benchmark's works. Each prints one JSON object a round, and leaves the
+ * statistics to scripts/bench. It runs in a process of its own, on job.cpu.
+ */
+#ifndef BENCH_MEASURE_H
+#define BENCH_MEASURE_H
+
+#include <stdbool.h>
+#include <stdint.h>
+
+#include "../progs/lib/books.h"
+#include "../progs/lib/counting.h"
+#include "../progs/lib/model.h"
+#include "../progs/lib/ring.h"
+
+#define MAX_ROUNDS	1000
+#define FULL_GROUP	6
+
+struct job {
+	unsigned int number;	/* its place among the arguments */
+	const char *pmu;
+	unsigned int cpu;
+
+	/* Each is set by a word of the same name. */
+	unsigned int rounds;
+	unsigned int size;	/* of a round, in the work's own unit */
+	unsigned int cpus;	/* that do the work side by side */
+	unsigned int events;	/* in a group */
+	unsigned int groups;
+	unsigned int equal;	/* the groups ask for the same events */
+	unsigned int cgroups;
+	unsigned int interval_ms;	/* of rotation; 0 leaves it alone */
+	unsigned int busy_us, idle_us;
+	unsigned int random;	/* these two are only the means */
+	unsigned int sampling;
+	unsigned int reader;
+};
+
+extern struct job job;
+
+struct figure {
+	const char *name;
+	double value;
+};
+
+void print_figures(const struct figure *figures, size_t count);
+
+#define report(...) do {						\
+	const struct figure figures_[] = { __VA_ARGS__ };		\
+									\
+	print_figures(figures_, ARRAY_SIZE(figures_));			\
+} while (0)
+
+/* Waits until the job's other CPUs have come this far. */
+void rendezvous(void);
+/* A child that ends when its parent does. */
+pid_t fork_follower(void);
+
+/*
+ * Opens job.groups groups of job.events, and returns their leaders, enabled.
+ * Unless job.equal is set, no event could share a counter with one of the next
+ * group.
+ */
+const int *open_groups(pid_t pid, int cpu);
+
+/* The time, and in the rig what this CPU has done. */
+struct meter {
+	uint64_t ns;
+	uint64_t tally[MODEL_NR_TALLIES];
+};
+
+/* What @load costs in each round. Call before any event is opened. */
+void meter_baseline(void (*load)(void));
+struct meter meter_work(void (*load)(void));
+/* Reports the cost beyond that round's baseline, for one of @units. */
+void meter_report(const struct meter *cost, unsigned int round, double units);
+
+void work_switch(void);
+void work_sample(void);
+void work_rotate(void);
+void work_syscall(void);
+void work_users(void);
+void work_phases(void);
+void work_children(void);
+void work_idle(void);
+void work_memory(void);
+
+#endif

@@ -1,0 +1,206 @@
+# SPDX-License-Identifier: GPL-2.0
+"""The table's rows, and the jobs of measure(1) that fill them."""
+
+from dataclasses import dataclass, replace
+from typing import Callable, Iterator
+
+import summary
+from targets import NONE, Target, at_least, at_most_more, fewer, under
+
+# A metric's name in the table, and its decimals. A tenth of an access is
+# coarse enough to leave out the slow check, which runs ten times a second.
+METRICS = {
+    "accesses": ("register accesses", 1),
+    "writes": ("of them writes", 1),
+    "lvtpc": ("LVTPC writes", 1),
+    "instructions": ("kernel instructions", 0),
+    "ns": ("nanoseconds", 0),
+    "running": ("time running, %", 1),
+    "error": ("RMS error, %", 2),
+    "share_error": ("error in share, points", 1),
+    "coverage": ("truth covered, %", 0),
+    "half_width": ("half width, %", 2),
+    "timers": ("timers", 0),
+    "wakeups": ("wake-ups", 0),
+    "bytes": ("bytes", 0),
+}
+
+SUMMARIES: dict[str, summary.Summary] = {
+    "error": summary.rms,
+    "coverage": summary.coverage,
+    "half_width": summary.half_width,
+}
+
+
+@dataclass(frozen=True)
+class Job:
+    work: str
+    settings: str
+    subject: str = "own"
+    cpus: int = 1
+
+    def __str__(self) -> str:
+        return f"{self.work},{self.subject},cpus={self.cpus},{self.settings}"
+
+    def on_cpu(self) -> "Job":
+        return replace(self, subject="cpu")
+
+
+@dataclass(frozen=True)
+class Row:
+    work: str
+    metric: str
+    job: Job
+    target: Target | None = None
+    beside_cpu: bool = True
+    # If set, the row shows how much the figure has grown since this job's.
+    since: Job | None = None
+
+    def jobs(self) -> list[Job]:
+        ours = [job for job in (self.job, self.since) if job]
+        return [job.on_cpu() for job in ours if self.beside_cpu] + ours
+
+
+@dataclass(frozen=True)
+class Plan:
+    """The rows for one kind of machine. Only the rig counts instructions."""
+
+    host: bool
+    quick: bool
+    max_cpus: int
+
+    def job(self, work: str, settings: str, size: int, rounds: int) -> Job:
+        if self.quick:
+            size, rounds = max(size // 10, 50), min(rounds, 2)
+        return Job(work, f"{settings},size={size},rounds={rounds}")
+
+    def cost_job(self, work: str, settings: str, size: int) -> Job:
+        """A real core is faster, and its times need more rounds."""
+        if self.host:
+            return self.job(work, settings, 20 * size, 15)
+        return self.job(work, settings, size, 3)
+
+    def costs(self, work: str, job: Job,
+              **targets: Target | None) -> Iterator[Row]:
+        if self.host:
+            targets = {"ns": None}
+        for metric, target in targets.items():
+            yield Row(work, metric, job, target)
+
+    def switch(self, settings: str, long: bool = False) -> Job:
+        return self.cost_job("switch", settings, 1000 if long else 200)
+
+    def sample(self, events: int) -> Job:
+        return self.cost_job("sample", f"events={events}", 1000)
+
+    def rotate(self, groups: int, interval_ms: int = 1) -> Job:
+        return self.cost_job(
+            "rotate", f"events=6,groups={groups},interval_ms={interval_ms}",
+            400 if interval_ms else 1000)
+
+    def cost(self) -> Iterator[Row]:
+        yield from self.costs(
+            "Switch out and in, 6 events", self.switch("events=6", long=True),
+            accesses=fewer(3), writes=NONE, lvtpc=None, instructions=fewer(2))
+        yield from self.costs(
+            "One sample, 1 event", self.sample(1),
+            accesses=fewer(2), lvtpc=None, instructions=fewer(1.2))
+        yield from self.costs(
+            "One sample, 6 events", self.sample(6),
+            accesses=fewer(3.5), lvtpc=None, instructions=fewer(1.3))
+        # Until its interval is changed, cpu's timer falls on the ticks.
+        for interval_ms, pace in (0, "tick"), (1, "1 ms"):
+            yield from self.costs(
+                f"Rotation, 6 to 6, each {pace}", self.rotate(2, interval_ms),
+                accesses=fewer(2), lvtpc=None, instructions=fewer(1.5))
+
+    def accuracy(self) -> Iterator[Row]:
+        yield Row("Five users count two events", "running",
+                  self.job("users", "events=2,groups=5,equal=1", 200, 1),
+                  at_least(100))
+        for ms in 1, 2, 4, 8:
+            phases = f"busy_us={ms}000,idle_us={ms}000"
+            yield Row(f"Two groups, phases of {ms} ms", "error",
+                      self.job("phases", phases, 3000, 5), under(5))
+        yield Row("Processes shorter than a period", "share_error",
+                  self.job("children", "events=1", 200, 1), under(2))
+
+    def idle(self) -> Iterator[Row]:
+        job = self.job("idle", "groups=0", 2000, 1)
+        for metric in "accesses", "timers", "wakeups":
+            if not (self.host and metric == "accesses"):
+                yield Row("Loaded, no event open", metric, job, NONE,
+                          beside_cpu=False)
+
+    def borrow(self) -> Iterator[Row]:
+        yield from self.costs(
+            "One borrowed sample", replace(self.sample(1), subject="borrow"),
+            accesses=at_most_more(0), instructions=at_most_more(15))
+
+    def backlog(self) -> Iterator[Row]:
+        for reader, whose in enumerate(("Another's", "The reader's")):
+            job = self.cost_job("syscall", f"reader={reader}", 10000)
+            for row in self.costs(f"{whose} system call, with a backlog", job,
+                                  instructions=None):
+                yield replace(row, beside_cpu=False)
+
+    def series(self, work: str, jobs: dict[int, Job],
+               target: Target | None = at_most_more(0)) -> Iterator[Row]:
+        """A cost at each size, and its growth from the first to the last."""
+        for size, job in jobs.items():
+            yield from self.costs(f"{work}: {size}", job, instructions=None)
+        first, last = min(jobs), max(jobs)
+        for row in self.costs(f"{work}: growth", jobs[last],
+                              instructions=target):
+            yield replace(row, since=jobs[first])
+
+    def scale(self) -> Iterator[Row]:
+        yield from self.series("Switch, full groups", {
+            n: self.switch(f"events=6,groups={n}") for n in (1, 10, 100)})
+        # These all run on zenpmu, and only three of them on cpu.
+        yield from self.series("Switch, equal groups of 2", {
+            n: self.switch(f"events=2,groups={n},equal=1")
+            for n in (1, 10, 100)}, target=None)
+        yield from self.series("Rotation, full groups", {
+            n: self.rotate(n) for n in (2, 10, 100)})
+        yield from self.series("Switch, cgroups", {
+            n: self.switch(f"events=2,cgroups={n}") for n in (20, 200)})
+
+    def cpus(self) -> Iterator[Row]:
+        """Every CPU does the work at once, and the figure is for one."""
+        for work, job in (("Switch", self.switch("events=6,groups=1")),
+                          ("Sample", self.sample(1))):
+            yield from self.series(f"{work}, CPUs", {
+                n: replace(job, cpus=min(n, self.max_cpus)) for n in
+                (min(2, self.max_cpus), self.max_cpus)})
+
+    def memory(self) -> Iterator[Row]:
+        for sampling, kind in enumerate(("counting", "sampling")):
+            yield Row(f"One {kind} event", "bytes",
+                      self.job("memory", f"sampling={sampling}", 1500, 1))
+
+    def intervals(self) -> Iterator[Row]:
+        for work, phases in {
+            "Steady": "idle_us=0",
+            "Bursty": "busy_us=2000,idle_us=10000,random=1",
+            "Phases of 1 ms": "busy_us=1000,idle_us=1000",
+            "Phases of 4 ms": "busy_us=4000,idle_us=4000",
+        }.items():
+            job = self.job("phases", phases, 300, 100)
+            yield Row(work, "coverage", job, at_least(90), beside_cpu=False)
+            yield Row(work, "half_width", job, beside_cpu=False)
+            yield Row(work, "error", job, beside_cpu=False)
+
+
+SECTIONS: dict[str, Callable[[Plan], Iterator[Row]]] = {
+    "cost": Plan.cost,
+    "accuracy": Plan.accuracy,
+    "idle": Plan.idle,
+    "borrow": Plan.borrow,
+    "backlog": Plan.backlog,
+    "scale": Plan.scale,
+    "cpus": Plan.cpus,
+    "memory": Plan.memory,
+    "intervals": Plan.intervals,
+}
+DEFAULT_SECTIONS = ["cost", "accuracy", "idle", "borrow"]
