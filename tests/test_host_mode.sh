@@ -3,6 +3,7 @@
 # title: scripts/test --host runs the host-safe tests and restores the machine
 # runs: rig-only
 # fresh: yes
+# timeout: 400
 #
 # The guest plays a default host: the watchdog is on and debugfs not mounted.
 # shellcheck disable=SC2016 # the fixtures expand their own variables
