@@ -127,7 +127,7 @@ watch_once() {
 	local started deadline planned passed failed skipped detail context
 
 	# timeout(1) is here for passing a signal on to the whole process group.
-	exec {output}< <(exec timeout -k 30 0 "$@" "${pending[@]}" 2>&1 </dev/null)
+	exec {output}< <(exec timeout -k 120 0 "$@" "${pending[@]}" 2>&1 </dev/null)
 	command_pid=$!
 	at_exit end_command
 	follow <&"$output" || { overdue=1 && kill "$command_pid"; }
