@@ -14,7 +14,9 @@ top_share() {
 }
 
 shows_profile() {
-	is_within 70 "$(top_share)" 2
+	nap 0.3
+	share=$(top_share)
+	is_within 70 "$share" 2
 }
 
 # perf top wants a stdin that stays open.
@@ -32,10 +34,9 @@ skip_kernel_symbols
 : >"$TMP/top"
 background run_top
 check "perf top starts" wait_until 30 is_showing
-spin -c 0 -r 30 7070k 3030k
-# It draws once a second.
-for _ in 1 2 3 4 5; do
-	shows_profile || nap 1
-done
-check_within "it shows 70% and 30%" 70 "$(top_share)" 2
+# The load has to go on: perf top holds samples back until newer ones come, and
+# then discards those that are too old.
+background spin -c 0 -r 0 7070k 3030k
+wait_until 10 shows_profile
+check_within "it shows 70% and 30%" 70 "$share" 2
 finish
