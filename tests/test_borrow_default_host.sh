@@ -1,0 +1,30 @@
+#!/bin/bash
+# SPDX-License-Identifier: GPL-2.0
+# title: perf stat and perf record work while cpu holds the counters
+# runs: rig-only
+# also: 6.1 latest 6.1/borrow-busy latest/borrow-busy
+# variants: borrow-busy
+. "$(dirname "$0")/lib/driver.sh"
+. "$(dirname "$0")/lib/borrow.sh"
+
+plan 8
+skip_kernel_symbols
+occupy_counters
+watchdog=$(</proc/sys/kernel/nmi_watchdog)
+
+perf_stat -e zenpmu/cycles/u,zenpmu/instructions/u \
+	-e cpu/cycles/u,cpu/instructions/u spin 100M
+check_within "perf stat counts the loop" 100000000 "$(stat_count 2)" 1%
+check_eq "its counts equal cpu's" "$(stat_count 3) $(stat_count 4)" \
+	"$(stat_count 1) $(stat_count 2)"
+check_eq "the ledger counts both opens as borrowed" 2 "$(ledger_delta borrowed)"
+
+check "perf record runs" perf_record -e zenpmu/cycles/ spin -r 50 7070k 3030k
+perf_report
+check_within "hot_a has its share" 70 "$(report_share hot_a)" 3
+check_within "hot_b has its share" 30 "$(report_share hot_b)" 3
+check_eq "emitted is what the file holds" "$(recorded SAMPLE)" \
+	"$(ledger_delta emitted)"
+check_eq "the watchdog's switch is untouched" "$watchdog" \
+	"$(</proc/sys/kernel/nmi_watchdog)"
+finish
