@@ -10,7 +10,7 @@
 plan 5
 skip_kernel_symbols
 check "perf record runs" perf_record -e "$SAMPLED/instructions/u" -c 1000000 \
-	taskset -c 0 spin 140M 60M
+	-P taskset -c 0 spin 140M 60M
 list_samples period,ip,sym
 check_within "hot_a has a sample a million" 140 "$(samples_with hot_a)" 1
 check_within "hot_b has a sample a million" 60 "$(samples_with hot_b)" 1
