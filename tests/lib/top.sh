@@ -30,9 +30,8 @@ check_top() {
 	: >"$TMP/top"
 	background run_top "$@"
 	check "perf top starts" wait_until 30 is_showing
-	# The load has to go on: perf top holds samples back until newer ones
-	# come, and then discards those that are too old.
-	background spin -c 0 -r 0 7070k 3030k
+	# It has to exec on CPU 0, or perf top never learns what it has mapped.
+	background taskset -c 0 spin -r 0 7070k 3030k
 	wait_until 10 shows_profile
 	check_within "it shows 70% and 30%" 70 "$share" 2
 }
