@@ -13,7 +13,7 @@
 #include <linux/syscore_ops.h>
 #include <linux/version.h>
 #include <asm/msr.h>
-#if __has_include(<asm/cpuid/api.h>)
+#if __has_include("asm/cpuid/api.h")
 #include <asm/cpuid/api.h>
 #endif
 
@@ -33,7 +33,7 @@
  * generic name. No probe can see the tool, so this only sets a default.
  */
 #define ZENPMU_PERF_MATCHES_ALIASES \
-	(KERNEL_VERSION(6, 19, 0) <= LINUX_VERSION_CODE)
+	(LINUX_VERSION_MAJOR * 100 + LINUX_VERSION_PATCHLEVEL >= 619)
 
 /* The core's mark for a context's dead task and a kernel event's owner. */
 #define ZENPMU_TOMBSTONE	((struct task_struct *)-1L)

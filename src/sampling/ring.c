@@ -52,7 +52,8 @@ static u64 sample_mark(const struct perf_event *owner, u64 size, u32 record)
 	return size ? min(mark, size - 1) : 0;
 }
 
-static bool find_mapping(struct mm_struct *mm, u32 record,
+/* Fills in @ring, whose page stays NULL if @mm does not map it. */
+static void find_mapping(struct mm_struct *mm, u32 record,
 			 struct zenpmu_ring *ring)
 {
 	VMA_ITERATOR(vmi, mm, 0);
@@ -70,9 +71,8 @@ static bool find_mapping(struct mm_struct *mm, u32 record,
 		ring->size = vma->vm_end - vma->vm_start - PAGE_SIZE;
 		ring->mark = sample_mark(owner, ring->size, record);
 		ring->writable = vma->vm_flags & VM_WRITE;
-		return true;
+		return;
 	}
-	return false;
 }
 
 /* Consumes the reference in @found: zenpmu_ring_is() needs ours to be one. */
@@ -119,18 +119,20 @@ struct zenpmu_ring *zenpmu_ring_get(struct mm_struct *mm, const void *rb,
 				    u32 record)
 {
 	struct zenpmu_ring found = { .rb = rb, .users = 1 };
-	struct zenpmu_ring *ring = ERR_PTR(-EAGAIN);
+	struct zenpmu_ring *ring;
+	bool locked;
 
 	if (!mmget_not_zero(mm))
 		return NULL;
-	if (try_lock_mappings(mm)) {
-		ring = find_mapping(mm, record, &found) ? &found : NULL;
+	locked = try_lock_mappings(mm);
+	if (locked) {
+		find_mapping(mm, record, &found);
 		mmap_read_unlock(mm);
 	}
 	/* Should ours be the last, the teardown must not wait for this worker. */
 	mmput_async(mm);
-	if (IS_ERR_OR_NULL(ring))
-		return ring;
+	if (!found.page)
+		return locked ? NULL : ERR_PTR(-EAGAIN);
 
 	mutex_lock(&rings_lock);
 	ring = share(&found);
