@@ -6,7 +6,7 @@
 . "$(dirname "$0")/lib/driver.sh"
 . "$(dirname "$0")/lib/owner.sh"
 
-plan 21
+plan 22
 own_counters
 run_checks group_book
 check_eq "only root reads the books" "400 400 400 400" \

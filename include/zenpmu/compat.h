@@ -10,6 +10,7 @@
 #include <linux/mm.h>
 #include <linux/module.h>
 #include <linux/perf_event.h>
+#include <linux/sched/clock.h>
 #include <linux/syscore_ops.h>
 #include <linux/version.h>
 #include <asm/msr.h>
@@ -122,6 +123,16 @@ static inline void zenpmu_return_event(struct perf_event *event,
 	module_put(ours->module);
 #else
 	event->pmu = ours;
+#endif
+}
+
+/* The clock behind event->tstamp, for a context that is on a CPU. */
+static inline u64 zenpmu_context_time(const struct perf_event_context *ctx)
+{
+#ifdef ZENPMU_HAVE_TIME_CTX
+	return local_clock() + ctx->time.offset;
+#else
+	return local_clock() + ctx->timeoffset;
 #endif
 }
 

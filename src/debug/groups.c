@@ -48,6 +48,29 @@ static void show_counters(struct seq_file *m, struct perf_event *event)
 	}
 }
 
+/* The core adds to an event's times only when it switches or is read. */
+static u64 time_not_added(const struct perf_event *leader)
+{
+#ifdef CONFIG_CGROUP_PERF
+	/* Its clock is the cgroup's, which adds at each switch to another. */
+	if (leader->cgrp)
+		return 0;
+#endif
+	if (leader->state < PERF_EVENT_STATE_INACTIVE || !leader->ctx->is_active)
+		return 0;
+	return max_t(s64, zenpmu_context_time(leader->ctx) - leader->tstamp, 0);
+}
+
+static void show_times(struct seq_file *m, const struct perf_event *leader)
+{
+	bool resident = leader->state == PERF_EVENT_STATE_ACTIVE;
+	u64 since = time_not_added(leader);
+
+	seq_printf(m, " time_enabled=%llu time_running=%llu",
+		   leader->total_time_enabled + since,
+		   leader->total_time_running + (resident ? since : 0));
+}
+
 static void show_group(struct seq_file *m, struct zenpmu_family *family)
 {
 	struct perf_event *leader = family->parent->group_leader;
@@ -56,8 +79,8 @@ static void show_group(struct seq_file *m, struct zenpmu_family *family)
 		   family->owner, family->cpu, family->pid, state_of(leader));
 	show_members(m, leader);
 	show_counters(m, family->parent);
-	seq_printf(m, " time_enabled=%llu time_running=%llu comm=",
-		   leader->total_time_enabled, leader->total_time_running);
+	show_times(m, leader);
+	seq_puts(m, " comm=");
 	/* The user chose it: keep it one word of printable ASCII. */
 	seq_escape_str(m, family->comm, ESCAPE_OCTAL | ESCAPE_NAP | ESCAPE_APPEND,
 		       " \\");

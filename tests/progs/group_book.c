@@ -44,6 +44,7 @@ static void one_group(void)
 	int fds[2], leader = group_open(&attr, -1, 1, fds, 2);
 	uint64_t id = event_id(leader);
 	struct reading reading;
+	uint64_t running;
 	char members[64];
 
 	snprintf(members, sizeof(members), "members=%" PRIu64 ",%" PRIu64, id,
@@ -60,8 +61,11 @@ static void one_group(void)
 	check_word(leader, "state=resident", "an enabled group is resident");
 	check_eq(2, live("counters"), "live counts its two counters");
 	work();
+	running = group_field(id, "time_running");
 	event_disable(leader);
 	reading = event_read(leader);
+	check(running > reading.running / 2 && running <= reading.running,
+	      "a resident group's times are current");
 	check_eq(reading.enabled, group_field(id, "time_enabled"),
 		 "the time enabled is that of a read");
 	check_eq(reading.running, group_field(id, "time_running"),
