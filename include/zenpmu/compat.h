@@ -14,11 +14,12 @@
 #include <linux/syscore_ops.h>
 #include <linux/version.h>
 #include <asm/msr.h>
-#if __has_include("asm/cpuid/api.h")
-#include <asm/cpuid/api.h>
-#endif
 
 #include "zenpmu-probes.h"
+
+#ifdef ZENPMU_HAVE_CPUID_API
+#include <asm/cpuid/api.h>
+#endif
 
 /* 6.1: all hardware PMUs share one context and one rotation timer. */
 #define ZENPMU_SHARED_CONTEXT	__is_defined(ZENPMU_HAVE_SHARED_CONTEXT)
@@ -100,7 +101,10 @@ static inline void hrtimer_setup(struct hrtimer *timer,
 #define zenpmu_rotation_owner(of) (zenpmu_rotation(of)->ctx.pmu)
 #else
 #ifdef ZENPMU_HAVE_CPC_POINTERS
-#define zenpmu_rotation_on(pmu, cpu) (*per_cpu_ptr((pmu)->cpu_pmu_context, cpu))
+/* The cast: stable kernels have __percpu on the wrong level of this field. */
+#define zenpmu_rotation_on(pmu, cpu)					\
+	(*per_cpu_ptr((struct perf_cpu_pmu_context * __percpu __force *)	\
+		      (pmu)->cpu_pmu_context, cpu))
 #else
 #define zenpmu_rotation_on(pmu, cpu) per_cpu_ptr((pmu)->cpu_pmu_context, cpu)
 #endif

@@ -7,7 +7,7 @@
 #include <zenpmu/family.h>
 
 DEFINE_XARRAY(zenpmu_families);
-DEFINE_MUTEX(zenpmu_families_lock);
+DEFINE_MUTEX(zenpmu_families_lock);	/* guards it and the archives */
 
 struct archive {
 	struct list_head families;	/* oldest first */

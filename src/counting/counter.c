@@ -121,7 +121,7 @@ static void relocate(struct zenpmu_cpu *cpu, unsigned int from, unsigned int to)
 /* The even slots of the pairs that lie wholly in @slots. */
 static unsigned long pairs_in(unsigned long slots)
 {
-	return slots & slots >> 1 & EVEN_SLOTS;
+	return (slots >> 1) & slots & EVEN_SLOTS;
 }
 
 static __always_inline struct zenpmu_counter *assign(struct zenpmu_cpu *cpu,

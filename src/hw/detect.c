@@ -11,10 +11,12 @@
 #define CPUID_PERFMON		0x80000022
 #define CPUID_NUM_CORE_PMC	GENMASK(3, 0)
 
-static const struct {
+struct model_range {
 	u8 family, first_model, last_model;
 	u8 generation;
-} models[] __initconst = {
+};
+
+static const struct model_range models[] __initconst = {
 	{ 0x17, 0x00, 0x2f, ZENPMU_ZEN1 },
 	{ 0x17, 0x30, 0x4f, ZENPMU_ZEN2 },
 	{ 0x17, 0x50, 0x5f, ZENPMU_ZEN1 },

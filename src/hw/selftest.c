@@ -12,7 +12,7 @@
 #include <zenpmu/period.h>
 #include <zenpmu/regs.h>
 
-#define TEST_PATTERN	0x5a5a00001234ULL
+#define TEST_PATTERN	0x5a5a1234
 #define TEST_PERIOD	1000
 #define TEST_WAIT_US	2000
 #define TEST_NMI_TRIES	3	/* Zen 1 can lose one (erratum 1023) */

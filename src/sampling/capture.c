@@ -44,9 +44,10 @@ bool zenpmu_layout_init(struct zenpmu_layout *layout,
 {
 	u64 type = attr->sample_type;
 
-	*layout = (struct zenpmu_layout){
+	*layout = (struct zenpmu_layout) {
 		.type = type,
-		.max_words = WORDS(struct zenpmu_moment) + 3,
+		/* The stream id, the cgroup and the number of frames. */
+		.max_words = 3 + WORDS(struct zenpmu_moment),
 		.replay_bytes = hweight64(type & SIZED_AT_OUTPUT) * sizeof(u64),
 		.max_stack = attr->sample_max_stack,
 		.no_kernel_frames = attr->exclude_callchain_kernel,

@@ -6,10 +6,10 @@
 
 #include <zenpmu/queue.h>
 
-#define MAX_STRIDE	(1U << 30)
+#define MAX_STRIDE	0x40000000U
 
 struct entry {
-	struct zenpmu_sum upto;	/* all that was offered, up to and with this */
+	struct zenpmu_sum total;	/* all that was offered, up to and with this */
 	u32 bytes;
 	u16 words;		/* this header and the payload behind it */
 	u16 key;
@@ -128,7 +128,7 @@ bool zenpmu_queue_push(struct zenpmu_queue *q, const struct zenpmu_offer *offer)
 		return absorb(q, offer->weight);
 
 	count_offer(q, offer->weight);
-	entry.upto = q->offered;
+	entry.total = q->offered;
 	copy_in(q, q->head, &entry, HEADER_WORDS);
 	for (i = 0; i < offer->nr_parts; i++) {
 		copy_in(q, pos, offer->parts[i].data, offer->parts[i].words);
@@ -151,7 +151,7 @@ u32 zenpmu_queue_oldest_bytes(const struct zenpmu_queue *q)
  * The last entry also takes what has been skipped since. Once it is sealed the
  * totals move only with a new entry, so they are good if none came meanwhile.
  */
-static struct zenpmu_sum seal(struct zenpmu_queue *q, struct zenpmu_sum upto)
+static struct zenpmu_sum seal(struct zenpmu_queue *q, struct zenpmu_sum total)
 {
 	struct zenpmu_sum offered;
 
@@ -161,13 +161,13 @@ static struct zenpmu_sum seal(struct zenpmu_queue *q, struct zenpmu_sum upto)
 	if (zenpmu_queue_entries(q) == 1)
 		return offered;
 	WRITE_ONCE(q->sealed, false);
-	return upto;
+	return total;
 }
 
 struct zenpmu_sum zenpmu_queue_peek(struct zenpmu_queue *q, u64 *payload)
 {
 	struct entry entry = entry_at(q, q->tail);
-	struct zenpmu_sum sum = entry.upto;
+	struct zenpmu_sum sum = entry.total;
 
 	copy_out(q, q->tail + HEADER_WORDS, payload,
 		 entry.words - HEADER_WORDS);
@@ -227,8 +227,8 @@ void zenpmu_queue_stop_thinning(struct zenpmu_queue *q)
 static bool first_survives(struct zenpmu_queue *q, const struct entry *first,
 			   const struct entry *second)
 {
-	s64 first_weight = first->upto.weight - q->swept_weight;
-	s64 second_weight = second->upto.weight - first->upto.weight;
+	s64 first_weight = first->total.weight - q->swept_weight;
+	s64 second_weight = second->total.weight - first->total.weight;
 	s64 both = first_weight + second_weight;
 	s64 lean = q->owed[first->key] - q->owed[second->key];
 	bool survives;
@@ -260,7 +260,7 @@ static void keep(struct zenpmu_queue *q, u64 pos, const struct entry *entry)
 			to = 0;
 	}
 	q->write += entry->words;
-	q->swept_weight = entry->upto.weight;
+	q->swept_weight = entry->total.weight;
 }
 
 static void begin_sweep(struct zenpmu_queue *q, bool thin)
@@ -279,7 +279,7 @@ static void merge_pair(struct zenpmu_queue *q, struct entry *first)
 	struct entry second = entry_at(q, second_pos);
 
 	if (first_survives(q, first, &second)) {
-		first->upto = second.upto;
+		first->total = second.total;
 		keep(q, q->read, first);
 		count_removal(q, &second);
 	} else {
