@@ -36,7 +36,8 @@ target_include_directories(zenpmu PRIVATE
 target_link_libraries(zenpmu PRIVATE json-c zstd m)
 
 file(GLOB manual CONFIGURE_DEPENDS man/*.1)
-install(TARGETS zenpmu COMPONENT tool)
+# Optional, so that whoever built only the module can install that.
+install(TARGETS zenpmu OPTIONAL COMPONENT tool)
 install(FILES ${manual} DESTINATION ${CMAKE_INSTALL_MANDIR}/man1 COMPONENT tool)
 install(FILES completion.bash RENAME zenpmu COMPONENT tool
 	DESTINATION ${CMAKE_INSTALL_DATADIR}/bash-completion/completions)
