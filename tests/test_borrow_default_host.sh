@@ -13,7 +13,7 @@ occupy_counters
 watchdog=$(</proc/sys/kernel/nmi_watchdog)
 
 perf_stat -e zenpmu/cycles/u,zenpmu/instructions/u \
-	-e cpu/cycles/u,cpu/instructions/u spin 100M
+	-e cpu/cpu-cycles/u,cpu/instructions/u spin 100M
 check_within "perf stat counts the loop" 100000000 "$(stat_count 2)" 1%
 check_eq "its counts equal cpu's" "$(stat_count 3) $(stat_count 4)" \
 	"$(stat_count 1) $(stat_count 2)"
