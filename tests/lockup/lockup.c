@@ -1,0 +1,28 @@
+// SPDX-License-Identifier: GPL-2.0
+/* Loading this locks the CPU up for a while. For the rig's guests only. */
+#include <linux/irqflags.h>
+#include <linux/module.h>
+#include <linux/timekeeping.h>
+
+/* With watchdog_thresh=1, two of the watchdog's NMIs come within 2.5 s. */
+#define LOCKUP_NS	(2600ULL * NSEC_PER_MSEC)
+#define BLOCKS		10000
+
+static int __init lockup_init(void)
+{
+	u64 end = ktime_get_mono_fast_ns() + LOCKUP_NS;
+	unsigned int i;
+
+	local_irq_disable();
+	while (ktime_get_mono_fast_ns() < end) {
+		/* NOPs cost an emulator next to nothing. */
+		for (i = 0; i < BLOCKS; i++)
+			asm volatile(".rept 400; nop; .endr");
+	}
+	local_irq_enable();
+	return 0;
+}
+module_init(lockup_init);
+
+MODULE_DESCRIPTION("Spins with interrupts off, to test the NMI watchdog");
+MODULE_LICENSE("GPL");
