@@ -3,6 +3,7 @@
 # title: Queued call chains obey the event's options
 # runs: rig-only
 # also: 6.1 latest
+# variants: borrow
 . "$(dirname "$0")/lib/driver.sh"
 
 plan 8

@@ -3,6 +3,7 @@
 # title: An ordinary user's backlogs are capped, and charged to a cgroup
 # runs: rig-only
 # also: 6.1 latest
+# variants: borrow
 . "$(dirname "$0")/lib/driver.sh"
 
 plan 5

@@ -2,6 +2,7 @@
 # SPDX-License-Identifier: GPL-2.0
 # title: A reader that makes no system call is served too
 # runs: host-safe
+# variants: borrow
 . "$(dirname "$0")/lib/driver.sh"
 
 plan 4

@@ -2,7 +2,7 @@
 # SPDX-License-Identifier: GPL-2.0
 # title: A reader that sleeps for ten rings gets the true profile
 # runs: host-safe
-# also: 6.1 latest zen2
+# also: 6.1 latest zen2 6.1/borrow latest/borrow 6.1/borrow-busy latest/borrow-busy
 # variants: borrow borrow-busy
 . "$(dirname "$0")/lib/driver.sh"
 

@@ -2,7 +2,7 @@
 # SPDX-License-Identifier: GPL-2.0
 # title: A group is scheduled, read and controlled as one
 # runs: host-safe
-# also: 6.1 latest zen2 legacy
+# also: 6.1 latest zen2 legacy 6.1/borrow latest/borrow
 # variants: borrow
 . "$(dirname "$0")/lib/driver.sh"
 

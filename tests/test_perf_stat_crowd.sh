@@ -2,8 +2,8 @@
 # SPDX-License-Identifier: GPL-2.0
 # title: perf stat copes with rivals, surplus events and groups too large
 # runs: host-safe
-# also: 6.1 latest legacy
-# variants: borrow
+# also: 6.1 latest legacy 6.1/borrow-busy latest/borrow-busy
+# variants: borrow borrow-busy
 . "$(dirname "$0")/lib/driver.sh"
 
 # Some hundred rotations. A real core is that much faster.

@@ -2,8 +2,8 @@
 # SPDX-License-Identifier: GPL-2.0
 # title: perf record with :S reports each member of the group
 # runs: host-safe
-# also: 6.1 latest
-# variants: borrow
+# also: 6.1 latest 6.1/borrow latest/borrow 6.1/borrow-busy latest/borrow-busy
+# variants: borrow borrow-busy
 . "$(dirname "$0")/lib/driver.sh"
 . "$(dirname "$0")/lib/samples.sh"
 

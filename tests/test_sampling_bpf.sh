@@ -2,8 +2,8 @@
 # SPDX-License-Identifier: GPL-2.0
 # title: A BPF program runs at each overflow and is obeyed
 # runs: host-safe
-# also: 6.1 latest
-# variants: borrow
+# also: 6.1 latest 6.1/borrow latest/borrow 6.1/borrow-busy latest/borrow-busy
+# variants: borrow borrow-busy
 . "$(dirname "$0")/lib/driver.sh"
 
 plan 15

@@ -2,8 +2,8 @@
 # SPDX-License-Identifier: GPL-2.0
 # title: Each overflow signals the thread that owns the event
 # runs: host-safe
-# also: 6.1 latest zen2
-# variants: borrow
+# also: 6.1 latest zen2 6.1/borrow latest/borrow 6.1/borrow-busy latest/borrow-busy
+# variants: borrow borrow-busy
 . "$(dirname "$0")/lib/driver.sh"
 
 plan 14
