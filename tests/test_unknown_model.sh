@@ -2,8 +2,10 @@
 # SPDX-License-Identifier: GPL-2.0
 # title: An unknown Zen model counts raw events and withholds doubtful names
 # runs: rig-only
-# boot: --cpu zen5 --model model=0xf0
+# boot: --cpu zen5 --model family=0x1b
 # only: all
+#
+# It is of a future family: the kernel warns of a strange model in a known one.
 . "$(dirname "$0")/lib/driver.sh"
 . "$(dirname "$0")/lib/named.sh"
 
