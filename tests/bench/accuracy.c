@@ -2,6 +2,7 @@
 /* How near the truth the counts and the profiles come. */
 #include <err.h>
 #include <math.h>
+#include <stdio.h>
 #include <sys/prctl.h>
 #include <time.h>
 #include <unistd.h>
@@ -14,6 +15,14 @@
 #define CHILD_PERIOD	1000003
 #define CHILD_WORK	400000
 #define PARENT_WORK	1200000
+
+/* The books keep 1,024 closed events, and are slow to read under emulation. */
+#define RUNS_A_READING	50
+
+struct run {
+	uint64_t id;
+	double error;		/* of the scaled count, in percent */
+};
 
 /* Each group stands for a user of this CPU. The size is in milliseconds. */
 void work_users(void)
@@ -62,7 +71,7 @@ static void alternate(void)
  * Two groups rotate on all the counters but one. That is left to a pinned
  * event, which sees everything and so knows what the first should scale to.
  */
-static void measure_phases(void)
+static struct run measure_phases(void)
 {
 	struct perf_event_attr attr = counting_attr(job.pmu, EV_INSTRUCTIONS);
 	int first[FULL_GROUP - 1], second[FULL_GROUP - 1], pinned;
@@ -89,22 +98,50 @@ static void measure_phases(void)
 		errx(1, "the groups do not rotate");
 
 	error = reading.value[0] / truth * reading.enabled / reading.running - 1;
-	if (!strcmp(job.pmu, "cpu"))
-		report({ "error", 100 * error });
-	else
-		report({ "error", 100 * error },
-		       { "slices", event_field(id, "slices") },
-		       { "variance",
-			 event_field(id, "rate_variance_ppb") / 1e9 });
+	return (struct run) { id, 100 * error };
+}
+
+/* The events' lines come in the order of their ids, as do the runs. */
+static void report_with_slices(const struct run *runs, unsigned int count)
+{
+	FILE *events = fopen(BOOKS "events", "re");
+	double slices, variance;
+	char line[2048];
+	uint64_t id;
+
+	while (count && events && fgets(line, sizeof(line), events)) {
+		if (sscanf(line, "id=%lu", &id) != 1 || id != runs->id)
+			continue;
+		if (sscanf(strstr(line, " slices=") ?: "",
+			   " slices=%lf rate_variance_ppb=%lf", &slices,
+			   &variance) != 2)
+			break;
+		report({ "error", runs->error }, { "slices", slices },
+		       { "variance", variance / 1e9 });
+		runs++;
+		count--;
+	}
+	if (count)
+		errx(1, "the books have no slices for event %lu", runs->id);
+	fclose(events);
 }
 
 /* The size is in milliseconds. Both drivers meet the same workloads. */
 void work_phases(void)
 {
+	struct run runs[RUNS_A_READING];
+	unsigned int count = 0;
+
 	prctl(PR_SET_TIMERSLACK, 1);
-	for (unsigned int round = 0; round < job.rounds; round++) {
-		srand48(round);
-		measure_phases();
+	for (unsigned int round = 1; round <= job.rounds; round++) {
+		srand48(round - 1);
+		runs[count] = measure_phases();
+		if (!strcmp(job.pmu, "cpu")) {
+			report({ "error", runs[count].error });
+		} else if (++count == RUNS_A_READING || round == job.rounds) {
+			report_with_slices(runs, count);
+			count = 0;
+		}
 	}
 }
 

@@ -119,6 +119,12 @@ static void choose_subject(const char *subject)
 	write_file("/sys/module/zenpmu/parameters/counters", subject);
 }
 
+/* A work undoes its changes to the machine in atexit() handlers. */
+static void interrupted(int number)
+{
+	exit(128 + number);
+}
+
 /* If one CPU's process fails we exit, and the others follow. */
 static void run_on_cpus(const struct scenario *chosen)
 {
@@ -129,9 +135,11 @@ static void run_on_cpus(const struct scenario *chosen)
 	pthread_barrierattr_setpshared(&shared, PTHREAD_PROCESS_SHARED);
 	pthread_barrier_init(barrier, &shared, job.cpus);
 
+	signal(SIGINT, SIG_IGN);
 	for (job.cpu = 0; job.cpu < job.cpus; job.cpu++) {
 		if (fork_follower())
 			continue;
+		signal(SIGINT, interrupted);
 		pin_to_cpu(job.cpu);
 		chosen->run();
 		exit(0);
@@ -140,6 +148,7 @@ static void run_on_cpus(const struct scenario *chosen)
 		if (status)
 			errx(1, "%s on %s failed", chosen->name, job.pmu);
 	}
+	signal(SIGINT, SIG_DFL);
 	pthread_barrier_destroy(barrier);
 }
 

@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /*
- * The benchmark's works. Each prints one JSON object a round, and leaves the
- * statistics to scripts/bench. It runs in a process of its own, on job.cpu.
+ * The benchmark's works. Each prints JSON objects for each round, and leaves
+ * the statistics to scripts/bench. It has a process of its own, on job.cpu.
  */
 #ifndef BENCH_MEASURE_H
 #define BENCH_MEASURE_H

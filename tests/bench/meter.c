@@ -43,11 +43,10 @@ void meter_report(const struct meter *cost, unsigned int round, double units)
 	const struct meter *base = &baseline[round];
 	double extra[MODEL_NR_TALLIES];
 
-	/* The rig's nanoseconds are only its instructions once more. */
-	if (!model_present()) {
-		report({ "ns", (int64_t)(cost->ns - base->ns) / units });
+	report({ "ns", (int64_t)(cost->ns - base->ns) / units });
+	if (!model_present())
 		return;
-	}
+
 	for (int i = 0; i < MODEL_NR_TALLIES; i++)
 		extra[i] = (int64_t)(cost->tally[i] - base->tally[i]) / units;
 	report({ "accesses", extra[MODEL_RDMSR] + extra[MODEL_WRMSR] +
