@@ -31,7 +31,7 @@ def _parse() -> argparse.Namespace:
     add("--host", action="store_true",
         help="measure times on this machine's PMU, as root")
     add("--quick", action="store_true",
-        help="do a tenth of the work: the figures are rough")
+        help="do a tenth of most works: the figures are rough")
     add("--json", action="store_true", help="print JSON instead of tables")
     add("--chart", metavar="FILE", type=Path,
         help="also draw the cost section, as SVG")

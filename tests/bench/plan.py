@@ -110,8 +110,10 @@ class Plan:
             accesses=fewer(3.5), lvtpc=None, instructions=fewer(1.3))
         # Until its interval is changed, cpu's timer falls on the ticks.
         for interval_ms, pace in (0, "tick"), (1, "1 ms"):
+            # A short run could miscount its rotations by several percent.
+            job = replace(self, quick=False).rotate(2, interval_ms)
             yield from self.costs(
-                f"Rotation, 6 to 6, each {pace}", self.rotate(2, interval_ms),
+                f"Rotation, 6 to 6, each {pace}", job,
                 accesses=fewer(2), lvtpc=None, instructions=fewer(1.5))
 
     def accuracy(self) -> Iterator[Row]:
