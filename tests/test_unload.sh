@@ -31,11 +31,24 @@ unload_with_cpu_offline() {
 	check "it unloads with a CPU offline" unload_module
 }
 
-plan 11
+# Setting the interval starts the core's rotation timer on every CPU.
+unload_with_timer_queued() {
+	local queued
+
+	echo 60000 >/sys/bus/event_source/devices/zenpmu/perf_event_mux_interval_ms
+	queued=$(grep -c perf_mux_hrtimer_handler /proc/timer_list)
+	check "the module unloads" unload_module
+	# On 6.1 they are the cpu driver's, and stay.
+	kernel_at_least 6.2 && ((queued -= $(nproc)))
+	check_eq "and leaves no rotation timer of its own" "$queued" \
+		"$(grep -c perf_mux_hrtimer_handler /proc/timer_list)"
+}
+
+plan 12
 skip_kernel_symbols
 load_module || bail "cannot load zenpmu"
 scoped kill_perf_record
-check "the module unloads" unload_module
+unload_with_timer_queued
 
 load_module || bail "cannot load zenpmu again"
 check_eq "a second load counts" "counts counts" \

@@ -197,6 +197,39 @@ static void two_pmus(void)
 	close(leader);
 }
 
+/* The errno, or 0, for a member of a group whose leader leaves at exec. */
+static int join_leaving_leader(bool leaves_too)
+{
+	struct perf_event_attr attr = user_attr(EV_CYCLES);
+	int leader, member, error;
+
+	attr.remove_on_exec = 1;
+	leader = event_open(&attr, 0, -1, -1);
+	attr.remove_on_exec = leaves_too;
+	member = sibling_try_open(attr, 0, -1, leader);
+	error = member < 0 ? errno : 0;
+	close(member);
+	close(leader);
+	return error;
+}
+
+static void check_outstaying(int error)
+{
+	check_eq(0, join_leaving_leader(true), "a member may leave with it");
+	check_eq(error, join_leaving_leader(false), "one that would stay %s",
+		 error ? "is refused" : "opens");
+}
+
+static void may_outstay(void)
+{
+	check_outstaying(0);
+}
+
+static void must_not_outstay(void)
+{
+	check_outstaying(EINVAL);
+}
+
 int main(int argc, char **argv)
 {
 	static const struct scenario scenarios[] = {
@@ -205,6 +238,8 @@ int main(int argc, char **argv)
 		{ "features", features },
 		{ "large_groups", large_groups },
 		{ "two_pmus", two_pmus },
+		{ "may_outstay", may_outstay },
+		{ "must_not_outstay", must_not_outstay },
 	};
 
 	return run_scenarios(argc, argv, scenarios, ARRAY_SIZE(scenarios));
