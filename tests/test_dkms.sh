@@ -13,24 +13,9 @@
 . "$(dirname "$0")/lib/ktap.sh"
 . "$(dirname "$0")/lib/cleanup.sh"
 . "$(dirname "$0")/lib/native.sh"
+. "$(dirname "$0")/lib/installed.sh"
 
 clone=$TMP/zenpmu
-NEXT_VERSION=99.0.0
-
-# check_modprobe NAME VERSION
-check_modprobe() {
-	check_eq "$1" "$2 $RELEASE" "$(
-		"$CHECKOUT/scripts/run" --root "$ROOT" --kernel "$kernel" --no-module \
-			sh -c 'modprobe zenpmu &&
-			test -d /sys/bus/event_source/devices/zenpmu &&
-			cat /sys/module/zenpmu/version && uname -r' | xargs
-	)"
-}
-
-leftovers() {
-	in_root find /etc /usr/lib/modules /usr/src /var/lib/dkms -name '*zenpmu*' 2>&1
-	in_root sh -c 'grep -l zenpmu /lib/modules/*/modules.dep' 2>&1
-}
 
 test_refusals() {
 	check_fails "install names missing headers" "missing: linux-headers-6.99.0" \
@@ -43,21 +28,8 @@ test_refusals() {
 		in_root "$clone/scripts/install" 5.15.0
 }
 
-upgrade_kernel() {
-	local old=$RELEASE latest list=etc/apt/sources.list.d/backports.list
-
-	latest=$(rig_root latest) && in_root tee "/$list" <"$latest/$list" &&
-		rig_install "$ROOT" -t trixie-backports linux-{image,headers}-amd64 &&
-		in_root apt-get purge -y "linux-image-$old" "linux-headers-$old" ||
-		return
-	RELEASE=$(rig_release "$ROOT") kernel=latest
-	[[ $RELEASE == "$(rig_release "$latest")" ]] && return
-	echo "apt gave $RELEASE; remove $latest if its kernel is older"
-	return 1
-}
-
 test_module_upgrade() {
-	sed -i "/^PACKAGE_VERSION=/s/=.*/=\"$NEXT_VERSION\"/" "$clone/dkms.conf"
+	set_next_version "$clone"
 
 	sed -i '1i #error broken on purpose' "$clone/src/main.c"
 	check_fails "an upgrade that does not build shows why" "broken on purpose" \
