@@ -2,6 +2,7 @@
 # SPDX-License-Identifier: GPL-2.0
 # title: The books of the last 1024 closed samplers can be read
 # runs: rig-only
+# variants: borrow
 # fresh: yes
 #
 # In a shared boot, the long list would slow every later test down.

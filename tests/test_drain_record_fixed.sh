@@ -2,6 +2,7 @@
 # SPDX-License-Identifier: GPL-2.0
 # title: perf record -a -c loses and merges nothing while it is stopped
 # runs: rig-only
+# variants: borrow
 #
 # These samples have no weight, so the backlog reaches perf a ringful a round.
 # perf forgets a process one round after its exit; only perf report, since

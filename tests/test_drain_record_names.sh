@@ -2,6 +2,7 @@
 # SPDX-License-Identifier: GPL-2.0
 # title: Processes that come and go during a stall keep their names
 # runs: rig-only
+# variants: borrow
 # boot: --parallel --smp 4
 # also: 6.1 latest
 . "$(dirname "$0")/lib/driver.sh"

@@ -2,6 +2,7 @@
 # SPDX-License-Identifier: GPL-2.0
 # title: A reader that sleeps for a thousand rings gets the true profile
 # runs: rig-only
+# variants: borrow
 # timeout: 400
 . "$(dirname "$0")/lib/driver.sh"
 

@@ -2,6 +2,7 @@
 # SPDX-License-Identifier: GPL-2.0
 # title: The module unloads while a CPU that had samples queued is offline
 # runs: rig-only
+# variants: borrow
 # also: 6.1 latest
 # fresh: yes
 . "$(dirname "$0")/lib/driver.sh"
