@@ -19,7 +19,9 @@ kernel_map_is_sound() {
 }
 
 plan 4
-check "perf record runs" perf_record -a -e zenpmu/cycles/ -- sleep 2
+# With build ids, or perf takes the headers' stub of a vmlinux for the kernel.
+check "perf record runs" perf record -q -o "$DATA" --no-buildid-cache \
+	--no-bpf-event -a -e zenpmu/cycles/ -- sleep 2
 perf report -i "$DATA" -D >"$TMP/dump"
 check "the kernel's map holds its own offset" kernel_map_is_sound "$TMP/dump"
 
