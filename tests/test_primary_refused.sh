@@ -8,7 +8,7 @@
 . "$(dirname "$0")/lib/owner.sh"
 
 plan 5
-check_fails "the load fails with EEXIST" "File exists" load_module primary=1
+check_fails "the load fails with EBUSY" "resource busy" load_module primary=1
 check_one_line "one line gives the remedy" \
 	"cpu driver is present.*initcall_blacklist=init_hw_perf_events"
 check_eq "cpu is unharmed" "counts counts" "$(try_event cpu task sampling)"

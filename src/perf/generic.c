@@ -105,7 +105,7 @@ int zenpmu_generic_check_vacancy(void)
 		return err;
 	if (zenpmu_find_cpu_pmu(&scout)) {
 		pr_err("primary=1 is refused: the cpu driver is present; boot with initcall_blacklist=init_hw_perf_events\n");
-		err = -EEXIST;
+		err = -EBUSY;
 	}
 	perf_pmu_unregister(&scout);
 	return err;
