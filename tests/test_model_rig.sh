@@ -26,12 +26,14 @@ check_run() {
 
 test_command() {
 	echo "from the host" >"a file"
+	touch -d @1000 "a file"
 	run 'tr a-z A-Z <"a file" >result; echo out; echo err >&2
 		sleep 1000 & exit 42'
 	check_eq "the status comes back" 42 "$status"
 	check_eq "output and errors stay apart" "out err" \
 		"$(<../out) $(tail -n 1 ../err)"
 	check_eq "files go in and come back" "FROM THE HOST" "$(<result)"
+	check_eq "one that it only read is left alone" 1000 "$(stat -c %Y "a file")"
 	run 'perf record -q -B --no-bpf-event -e cpu-clock true'
 	check_eq "perf record leaves a perf.data" PERFILE2 "$(head -c 8 perf.data)"
 }
@@ -80,7 +82,7 @@ test_machines() {
 		peek && echo mem >/sys/power/state && peek'
 }
 
-ktap_plan 17
+ktap_plan 18
 mkdir "$TMP/work" && cd "$TMP/work" || exit
 test_command
 test_failures
