@@ -5,14 +5,16 @@
 . "$(dirname "$0")/../lib/driver.sh"
 . "$(dirname "$0")/../lib/borrow.sh"
 
-# The lockup lasts 2.6 s, at 0.8 cycles a nanosecond.
-PERIOD=10000000 SAMPLES=208
+# The lockup lasts 3.9 s, at 0.8 cycles a nanosecond.
+PERIOD=10000000 SAMPLES=312
 
 plan 6
 skip_kernel_symbols
 set_sysctl kernel.hardlockup_panic 0
 set_sysctl kernel.soft_watchdog 0
 set_sysctl kernel.watchdog_thresh 1
+# Or the slow NMI that prints the report makes cpu throttle both recordings.
+set_sysctl kernel.perf_cpu_time_max_percent 0
 occupy_counters
 start_recording cpu -e "cpu/cpu-cycles,period=$PERIOD/k"
 neighbour=$recorder

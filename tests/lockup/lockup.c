@@ -4,8 +4,11 @@
 #include <linux/module.h>
 #include <linux/timekeeping.h>
 
-/* With watchdog_thresh=1, two of the watchdog's NMIs come within 2.5 s. */
-#define LOCKUP_NS	(2600ULL * NSEC_PER_MSEC)
+/*
+ * With watchdog_thresh=1 its NMIs come 1.25 s apart. It takes two to see a
+ * lockup, and one more if something has touched the watchdog before.
+ */
+#define LOCKUP_NS	(3900ULL * NSEC_PER_MSEC)
 #define BLOCKS		10000
 
 static int __init lockup_init(void)
