@@ -101,6 +101,23 @@ static bool live_is_zero(void)
 	return !value;
 }
 
+bool live_is_current(void)
+{
+	FILE *file = fopen(BOOKS "events", "re");
+	uint64_t samplers = 0;
+	char *line = NULL;
+	size_t size;
+
+	if (!file)
+		err(1, BOOKS "events");
+	while (getline(&line, &size, file) > 0)
+		samplers += strstr(line, " state=open ") &&
+			    strstr(line, " sampling=1 ");
+	free(line);
+	fclose(file);
+	return live("streams") == samplers;
+}
+
 bool live_settles(void)
 {
 	return wait_until(1000, live_is_zero());

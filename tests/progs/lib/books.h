@@ -13,6 +13,8 @@
 
 uint64_t ledger(const char *name);
 uint64_t live(const char *name);
+/* Whether "live" is rid of closed samplers, whose backlogs last a moment. */
+bool live_is_current(void);
 /* Wait the second that the driver has to bring all of "live" to zero. */
 bool live_settles(void);
 

@@ -90,7 +90,7 @@ uint64_t sampler_collect(struct sampler *sampler)
 void sampler_pause_drain(const struct sampler *sampler)
 {
 	/* A worker allocates the backlog, soon after the ring is mapped. */
-	if (!wait_until(5000, live("backlog_bytes")))
+	if (!wait_until(5000, live_is_current() && live("backlog_bytes")))
 		errx(1, "the sampler has no backlog");
 	knob_set("pause_drain", sampler->id, 1);
 }

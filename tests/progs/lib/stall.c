@@ -234,7 +234,7 @@ uint64_t backlog_size(void)
 
 void wait_for_backlogs(unsigned int count)
 {
-	if (!wait_until(PATIENCE_MS,
+	if (!wait_until(PATIENCE_MS, live_is_current() &&
 			live("backlog_bytes") > (count - 1) * backlog_size()))
 		errx(1, "the driver does not find the ring");
 }
