@@ -387,6 +387,13 @@ bool weight_is_whole(const struct stall *stall)
 	if (count && count - sampler->seen.period <
 		     tasks * event_attr(sampler->fd)->sample_period)
 		return true;
+	/*
+	 * Where NMIs are slow, the time limit may have lengthened the period
+	 * under way. The books must then account for it to the last event.
+	 */
+	if (count && ledger("throttled") && count - sampler->seen.period ==
+	    sampler_books(sampler, "period_unfinished"))
+		return true;
 	diag("%" PRIu64 " counted, %" PRIu64 " in the samples", count,
 	     sampler->seen.period);
 	return false;
