@@ -6,14 +6,6 @@
 . "$(dirname "$0")/lib/driver.sh"
 . "$(dirname "$0")/lib/owner.sh"
 
-# An earlier line may still be muting this one.
-open_is_logged() {
-	try_event zenpmu cpu >/dev/null
-	driver_lines >/dev/null && return
-	nap 1
-	return 1
-}
-
 check_announced() {
 	dmesg_mark
 	wait_until 70 open_is_logged

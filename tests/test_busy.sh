@@ -6,17 +6,9 @@
 . "$(dirname "$0")/lib/driver.sh"
 . "$(dirname "$0")/lib/owner.sh"
 
-# The line is rate-limited, so an earlier refusal may still be muting it.
-refusal_is_logged() {
-	try_event zenpmu cpu >/dev/null
-	driver_lines >/dev/null && return
-	nap 1
-	return 1
-}
-
 check_busy() {
 	dmesg_mark
-	wait_until 70 refusal_is_logged
+	wait_until 70 open_is_logged
 	check_eq "$1: every open gives EBUSY" "EBUSY EBUSY EBUSY" \
 		"$(try_event zenpmu task cpu sampling)"
 	check_one_line "$1: one line names the holder and the remedy" "$2"

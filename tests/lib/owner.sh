@@ -41,3 +41,12 @@ check_load_refused() {
 	check_fails "the load fails with ENODEV" "No such device" load_module
 	check_one_line "one line says why" "$1"
 }
+
+# open_is_logged: try an open, for wait_until. The driver's line about it is
+# rate-limited, so an earlier one may still be muting it.
+open_is_logged() {
+	try_event zenpmu cpu >/dev/null
+	driver_lines >/dev/null && return
+	nap 1
+	return 1
+}

@@ -103,13 +103,11 @@ static bool live_is_zero(void)
 
 bool live_is_current(void)
 {
-	FILE *file = fopen(BOOKS "events", "re");
+	FILE *file = book_open("events");
 	uint64_t samplers = 0;
 	char *line = NULL;
 	size_t size;
 
-	if (!file)
-		err(1, BOOKS "events");
 	while (getline(&line, &size, file) > 0)
 		samplers += strstr(line, " state=open ") &&
 			    strstr(line, " sampling=1 ");
