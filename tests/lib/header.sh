@@ -27,7 +27,7 @@ read_header() {
 	header_must "$1" title '.+' &&
 		header_must "$1" runs 'host-safe|rig-only|native' &&
 		header_must "$1" fresh 'yes|no' &&
-		header_must "$1" only '(all)?' &&
+		header_must "$1" only '(all|soak)?' &&
 		header_must "$1" timeout '[1-9][0-9]*'
 }
 

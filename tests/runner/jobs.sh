@@ -18,7 +18,7 @@ run_in_guest() {
 	# shellcheck disable=SC2086 # a list of options
 	watch "$1" scripts/run --no-module --kernel "$kernel" --cpu "$cpu" \
 		--timeout $((limit + 120)) $boot "${copy[@]}" \
-		tests/runner/batch "${batch[@]}"
+		env ZENPMU_SEED="$ZENPMU_SEED" tests/runner/batch "${batch[@]}"
 }
 
 # run_job KEY: in a subshell, which starts without the parent's traps.

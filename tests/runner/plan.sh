@@ -4,7 +4,7 @@
 # Choose the tests and pack them into jobs. A job is a list of tests that run
 # one after the other in one place: a guest, usually.
 
-KERNELS="6.1 6.12 latest"
+KERNELS="6.1 6.12 latest debug"
 PROFILES="legacy zen2 zen4 zen5 hygon none"
 VARIANTS="borrow borrow-busy"
 DEFAULT_KERNEL=6.12
@@ -71,20 +71,12 @@ add_run() {
 	add_to_job "$place|$kernel|$cpu|$variant|${boot# }|${header[module]}|$alone" "$1"
 }
 
-# plan_script FILE NAMED
-plan_script() {
+# add_runs FILE: that run, and the repeats that the command line leaves open.
+add_runs() {
 	local target
 
-	read_header "$1" || exit 2
-	time_limit[$1]=${header[timeout]}
-	[[ $mode != quick ]] || return 0
-	[[ $mode != host || ${header[runs]} == host-safe ]] || return 0
-	[[ $mode == all || $2 || -z ${header[only]} ]] || return 0
-	[[ -z $only_variant ]] || is_in "$only_variant" "${header[variants]}" ||
-		return 0
-
 	add_run "$1"
-	[[ $mode == all && -z $only_variant ]] || return 0
+	[[ -z $only_variant ]] || return 0
 	for target in ${header[variants]}; do
 		add_run "$1" "$target"
 	done
@@ -92,6 +84,27 @@ plan_script() {
 	for target in ${header[also]}; do
 		add_run "$1" "$target"
 	done
+}
+
+# plan_script FILE NAMED
+plan_script() {
+	read_header "$1" || exit 2
+	time_limit[$1]=${header[timeout]}
+	[[ $mode != quick ]] || return 0
+	[[ $mode != host || ${header[runs]} == host-safe ]] || return 0
+	[[ $2 || -z ${header[only]} || $mode == @(soak|"${header[only]}") ]] ||
+		return 0
+	[[ -z $only_variant ]] || is_in "$only_variant" "${header[variants]}" ||
+		return 0
+
+	if [[ $mode == soak && ${header[only]} != soak ]]; then
+		[[ ${header[runs]} == native ]] ||
+			only_kernel=${only_kernel:-debug} add_runs "$1"
+	elif [[ $mode == @(all|soak) ]]; then
+		add_runs "$1"
+	else
+		add_run "$1"
+	fi
 }
 
 plan_unit() {

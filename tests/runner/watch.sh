@@ -183,7 +183,7 @@ summarize() {
 	done
 
 	if ((failed)); then
-		echo "The logs are in ${LOGS#"$PWD"/}."
+		echo "The logs are in ${LOGS#"$PWD"/}. The seed was $ZENPMU_SEED."
 	else
 		rm -rf "$LOGS"
 	fi

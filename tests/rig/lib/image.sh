@@ -37,7 +37,8 @@ rig_boot_files()
 {
 	local key
 
-	key=$(rig_key "${RIG_BOOT_MODULES[@]}" "$(rig_release "$1")" \
-		"$(rig_sum "$RIG_DIR"/guest/{init,relay.c,make-boot-files})")
+	key=$(rig_key "${RIG_BOOT_MODULES[@]}" \
+		"$(rig_sum "$1"/boot/vmlinuz-* \
+			"$RIG_DIR"/guest/{init,relay.c,make-boot-files})")
 	rig_cached "boot-$key" "" rig_make_boot_files "$1"
 }

@@ -15,6 +15,8 @@ RIG_EXIT_SETUP=125
 . "$RIG_DIR/lib/cache.sh"
 # shellcheck source=tests/rig/lib/root.sh
 . "$RIG_DIR/lib/root.sh"
+# shellcheck source=tests/rig/lib/debug.sh
+. "$RIG_DIR/lib/debug.sh"
 # shellcheck source=tests/rig/lib/qemu.sh
 . "$RIG_DIR/lib/qemu.sh"
 # shellcheck source=tests/rig/lib/image.sh

@@ -122,28 +122,35 @@ rig_make_extended_root()
 	rig_copy_root "$1" "$root" && rig_install "$root" "${@:2:$#-2}"
 }
 
+# rig_debian_root KERNEL SUITE
+rig_debian_root()
+{
+	local base
+
+	base=$(rig_base_root "$2") || exit
+	rig_cached "root-$1-$(rig_key "${base##*/}" "${RIG_KERNEL_PACKAGES[@]}")" \
+		"installing Linux $1 and its perf (about a minute)" \
+		rig_make_kernel_root "$base" "$1"
+}
+
 # rig_root KERNEL [PACKAGE,...]: print the path of that kernel's root.
 rig_root()
 {
-	local kernel=$1 suite root key packages
+	local kernel=$1 root packages
 
-	case $kernel in
-	6.1) suite=bookworm ;;
-	6.12 | latest) suite=trixie ;;
-	*) rig_die "unknown kernel '$kernel': use 6.1, 6.12 or latest" ;;
-	esac
 	rig_need_host_tools
-	root=$(rig_base_root "$suite") || exit
-	key=$(rig_key "${root##*/}" "${RIG_KERNEL_PACKAGES[@]}")
-	root=$(rig_cached "root-$kernel-$key" \
-		"installing Linux $kernel and its perf (about a minute)" \
-		rig_make_kernel_root "$root" "$kernel") || exit
+	case $kernel in
+	6.1) root=$(rig_debian_root "$kernel" bookworm) ;;
+	6.12 | latest) root=$(rig_debian_root "$kernel" trixie) ;;
+	debug) root=$(rig_debug_root) ;;
+	*) rig_die "unknown kernel '$kernel': use 6.1, 6.12, latest or debug" ;;
+	esac || exit
 	if [[ -z ${2-} ]]; then
 		echo "$root"
 		return
 	fi
 	mapfile -t packages < <(tr , '\n' <<<"$2" | sort -u | grep .)
-	rig_cached "root-$kernel-$(rig_key "$key" "${packages[@]}")" \
+	rig_cached "root-$kernel-$(rig_key "${root##*-}" "${packages[@]}")" \
 		"installing ${packages[*]} (about a minute)" \
 		rig_make_extended_root "$root" "${packages[@]}"
 }

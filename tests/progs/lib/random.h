@@ -1,0 +1,19 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* Random choices that $ZENPMU_SEED repeats. The state is the calling thread's. */
+#ifndef TESTS_RANDOM_H
+#define TESTS_RANDOM_H
+
+#include <stdbool.h>
+#include <stdint.h>
+
+/* $ZENPMU_SEED, or 1. The first call prints it. */
+uint32_t random_seed(void);
+/* Starts the sequence that belongs to the seed and @stream. */
+void random_start(uint16_t stream);
+
+uint64_t random_bits(void);
+/* From 0 to @bound - 1. */
+uint64_t random_below(uint64_t bound);
+bool random_one_in(uint64_t tries);
+
+#endif
