@@ -11,6 +11,7 @@ OUTPUT ?= $(abspath ../build/progs)
 
 PROGRAMS := $(patsubst progs/%.c,%,$(wildcard progs/*.c))
 BENCH := $(patsubst %.c,$(OUTPUT)/obj/%.o,$(wildcard bench/*.c))
+FUZZER := $(patsubst %.c,$(OUTPUT)/obj/%.o,$(wildcard fuzz/driver/*.c))
 
 # The zenpmu command goes with the test programs, where its libraries are.
 TOOL := $(shell $(CC) -E -include json-c/json.h -include zstd.h -xc /dev/null \
@@ -20,7 +21,7 @@ TOOL_OBJECTS := $(patsubst $(TOOL_DIR)/%.c,$(OUTPUT)/obj/tool/%.o, \
 	$(wildcard $(TOOL_DIR)/*.c $(TOOL_DIR)/*/*.c))
 
 TEST_PROGS := $(sort $(wildcard test_*.sh))
-TEST_GEN_FILES := $(PROGRAMS) $(TOOL) measure
+TEST_GEN_FILES := $(PROGRAMS) $(TOOL) measure fuzz_driver
 TEST_FILES := lib $(wildcard data)
 EXTRA_CLEAN := $(OUTPUT)/obj
 
@@ -29,7 +30,7 @@ CFLAGS += -O2 -g -Wall -Wextra -D_GNU_SOURCE= -pthread \
 	  -fno-omit-frame-pointer -fno-optimize-sibling-calls
 LDLIBS += -lm
 
-all: $(addprefix $(OUTPUT)/,$(PROGRAMS) $(TOOL) measure)
+all: $(addprefix $(OUTPUT)/,$(PROGRAMS) $(TOOL) measure fuzz_driver)
 
 OVERRIDE_TARGETS := 1
 include $(wildcard $(KSELFTEST)/lib.mk)
@@ -53,9 +54,12 @@ $(OUTPUT)/obj/tool/%.o: $(TOOL_DIR)/%.c ../dkms.conf
 $(OUTPUT)/zenpmu: $(TOOL_OBJECTS)
 	$(CC) $(CFLAGS) $(LDFLAGS) $^ -ljson-c -lzstd $(LDLIBS) -o $@
 
-$(OUTPUT)/measure: $(BENCH) $(LIBRARY)
+$(OUTPUT)/measure: $(BENCH)
+$(OUTPUT)/fuzz_driver: $(FUZZER)
+$(OUTPUT)/measure $(OUTPUT)/fuzz_driver: $(LIBRARY)
 	$(CC) $(CFLAGS) $(LDFLAGS) $^ $(LDLIBS) -o $@
 
--include $(wildcard $(OUTPUT)/obj/*.d $(OUTPUT)/obj/*/*.d $(TOOL_OBJECTS:.o=.d))
+-include $(wildcard $(OUTPUT)/obj/*.d $(OUTPUT)/obj/*/*.d) \
+	 $(wildcard $(TOOL_OBJECTS:.o=.d) $(FUZZER:.o=.d))
 
 .PHONY: all

@@ -1,0 +1,109 @@
+// SPDX-License-Identifier: GPL-2.0
+/* debugfs: the test knobs, and the books. */
+#include <err.h>
+#include <fcntl.h>
+#include <inttypes.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/ioctl.h>
+#include <unistd.h>
+
+#include "../../progs/lib/books.h"
+#include "fuzz.h"
+
+#define KNOBS BOOKS "test/"
+
+/* Now and then for a neighbour, which may be half opened or half closed. */
+static bool turn(const char *knob, const struct slot *slot, uint64_t most)
+{
+	uint64_t id;
+
+	if (ioctl(slot->fd, PERF_EVENT_IOC_ID, &id))
+		return false;
+	if (random_one_in(4))
+		id += random_below(32);
+	return try_write(knob, "%" PRIu64 " %" PRIu64, id,
+			 random_below(most + 1));
+}
+
+static bool hold_resident(struct slot *slot)
+{
+	return turn(KNOBS "hold_resident", slot, 1);
+}
+
+static bool hold_evicted(struct slot *slot)
+{
+	return turn(KNOBS "hold_evicted", slot, 1);
+}
+
+static bool fail_start_after(struct slot *slot)
+{
+	return turn(KNOBS "fail_start_after", slot, 3);
+}
+
+static bool pause_drain(struct slot *slot)
+{
+	return turn(KNOBS "pause_drain", slot, 1);
+}
+
+static bool inject_sample(struct slot *slot)
+{
+	return turn(KNOBS "inject_sample", slot, one_of(4, 4, 200));
+}
+
+static bool fail_emit(struct slot *slot)
+{
+	return turn(KNOBS "fail_emit", slot, 10);
+}
+
+static bool read_book(struct slot *)
+{
+	static const char *const books[] = {
+		BOOKS "ledger", BOOKS "events", BOOKS "groups", BOOKS "groups",
+		BOOKS "live", KNOBS "hold_evicted", KNOBS "inject_sample",
+	};
+	int fd = open(books[random_below(ARRAY_SIZE(books))], O_RDONLY);
+	char buffer[PAGE];
+	ssize_t size;
+
+	if (fd < 0)
+		return false;
+	do {
+		size = read(fd, buffer, 1 + random_below(sizeof(buffer)));
+	} while (size > 0 && !random_one_in(4));
+	close(fd);
+	return size >= 0;
+}
+
+const struct operation book_operations[] = {
+	{ "hold_resident",	 8, NEEDS_ROOT | NEEDS_EVENT, hold_resident },
+	{ "hold_evicted",	 8, NEEDS_ROOT | NEEDS_EVENT, hold_evicted },
+	{ "fail_start_after",	 8, NEEDS_ROOT | NEEDS_EVENT, fail_start_after },
+	{ "pause_drain",	60, NEEDS_ROOT | NEEDS_SAMPLER, pause_drain },
+	{ "inject_sample",	80, NEEDS_ROOT | NEEDS_SAMPLER, inject_sample },
+	{ "fail_emit",		30, NEEDS_ROOT | NEEDS_SAMPLER, fail_emit },
+	{ "read_book",		40, NEEDS_ROOT, read_book },
+	{}
+};
+
+bool drain_was_reached(void)
+{
+	static bool replayed[2], merged[2];
+	FILE *events = fopen(BOOKS "events", "re");
+	char *line = NULL;
+	size_t size;
+
+	if (!events)
+		err(1, BOOKS "events");
+	while (getline(&line, &size, events) > 0) {
+		bool borrowed = strstr(line, " mode=borrow ");
+
+		replayed[borrowed] |= !strstr(line, " replayed=0 ");
+		merged[borrowed] |= !strstr(line, " merged=0 ");
+	}
+	free(line);
+	fclose(events);
+	return replayed[false] && replayed[true] && merged[false] &&
+	       merged[true];
+}

@@ -1,0 +1,106 @@
+// SPDX-License-Identifier: GPL-2.0
+/* What the supervisor changes under the workers. */
+#include <fcntl.h>
+#include <stdarg.h>
+#include <stdio.h>
+#include <unistd.h>
+
+#include "../../progs/lib/work.h"
+#include "fuzz.h"
+
+#define PARAMETERS	"/sys/module/zenpmu/parameters/"
+#define SYSCTL		"/proc/sys/kernel/"
+
+bool try_write(const char *path, const char *format, ...)
+{
+	int fd = open(path, O_WRONLY | O_CLOEXEC), written;
+	va_list args;
+
+	if (fd < 0)
+		return false;
+	va_start(args, format);
+	written = vdprintf(fd, format, args);
+	va_end(args);
+	close(fd);
+	return written > 0;
+}
+
+bool set_counters(const char *mode)
+{
+	return try_write(PARAMETERS "counters", "%s", mode);
+}
+
+bool set_watchdog(bool on)
+{
+	return try_write(SYSCTL "nmi_watchdog", "%d", on);
+}
+
+static bool counters(struct slot *)
+{
+	static const char *const modes[] = { "auto", "auto", "own", "borrow" };
+
+	return set_counters(modes[random_below(ARRAY_SIZE(modes))]);
+}
+
+static bool watchdog(struct slot *)
+{
+	return set_watchdog(random_one_in(2));
+}
+
+/* Mostly small enough for a short stall to fill. */
+static bool backlog_kb(struct slot *)
+{
+	return try_write(PARAMETERS "backlog_kb", "%d",
+			 (int)one_of(0, 1, 2, 2, 4, 4, 4, 8, 16, 512));
+}
+
+static bool max_sample_rate(struct slot *)
+{
+	return try_write(PARAMETERS "max_sample_rate", "%d",
+			 (int)one_of(1, 1000, 100000, 100000, 100000, INT32_MAX));
+}
+
+/* Only for a moment: it logs each context switch. */
+static bool debug_enable(struct slot *)
+{
+	bool enabled = try_write(PARAMETERS "debug_enable", "1");
+
+	sleep_ms(1);
+	return try_write(PARAMETERS "debug_enable", "0") && enabled;
+}
+
+static bool paranoid(struct slot *)
+{
+	return try_write(SYSCTL "perf_event_paranoid", "%d",
+			 (int)one_of(-1, 0, 0, 1, 2));
+}
+
+static bool mux_interval(struct slot *)
+{
+	return try_write("/sys/bus/event_source/devices/zenpmu/perf_event_mux_interval_ms",
+			 "%d", (int)one_of(2, 4, 20));
+}
+
+static bool hotplug(struct slot *)
+{
+	char path[64];
+	bool left;
+
+	snprintf(path, sizeof(path), "/sys/devices/system/cpu/cpu%d/online",
+		 1 + (int)random_below(FUZZ_CPUS - 1));
+	left = try_write(path, "0");
+	sleep_ms(random_below(50));
+	return try_write(path, "1") && left;
+}
+
+const struct operation machine_operations[] = {
+	{ "counters",		20, 0, counters },
+	{ "watchdog",		 4, 0, watchdog },
+	{ "backlog_kb",		40, 0, backlog_kb },
+	{ "max_sample_rate",	20, 0, max_sample_rate },
+	{ "debug_enable",	 1, 0, debug_enable },
+	{ "paranoid",		20, 0, paranoid },
+	{ "mux_interval",	 4, 0, mux_interval },
+	{ "hotplug",		 2, 0, hotplug },
+	{}
+};

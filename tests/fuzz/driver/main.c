@@ -1,0 +1,120 @@
+// SPDX-License-Identifier: GPL-2.0
+/*
+ * fuzz_driver ROUND OPERATIONS	at least that many random operations
+ * fuzz_driver ROUND reload	reload the module under fire
+ *
+ * Each ROUND of one seed makes other choices. tests/lib/fuzz.sh prepares the
+ * machine, checks the books and puts the settings back.
+ */
+#include <err.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/param.h>
+#include <unistd.h>
+
+#include "../../progs/lib/books.h"
+#include "../../progs/lib/model.h"
+#include "../../progs/lib/work.h"
+#include "fuzz.h"
+
+#define ERA_OPERATIONS		4000
+/* The workers' operations for each one of the supervisor's. */
+#define PACE			40
+#define STANDSTILL_MS		60000
+/* How many more eras a run gets to reach what it has missed. */
+#define EXTRA_ERAS		100
+
+uint32_t zenpmu_type;
+bool may_open_cpu;
+
+static void await_workers(uint64_t operations)
+{
+	uint64_t deadline = now_ns() + STANDSTILL_MS * NSEC_PER_MSEC;
+	uint64_t goal = operations_done() + operations;
+
+	while (operations_done() < goal) {
+		if (now_ns() > deadline) {
+			crew_kill();
+			errx(1, "the workers stand still");
+		}
+		sleep_ms(10);
+	}
+}
+
+/*
+ * Whichever driver has the counters keeps them while it has any event. So that
+ * both get their turn, an era starts with none, and ends by killing its tasks.
+ */
+static void run_era(bool borrows, uint64_t operations)
+{
+	uint64_t end = operations_done() + operations;
+
+	may_open_cpu = borrows || random_one_in(4);
+	if (!set_watchdog(borrows && random_one_in(2)) ||
+	    !set_counters(borrows ? "borrow" : "auto"))
+		err(1, "setting the mode");
+	crew_start(operate, random_bits());
+	while (operations_done() < end) {
+		await_workers(PACE);
+		operate();
+	}
+	crew_kill();
+}
+
+static bool ledger_has_each_fate(void)
+{
+	static const char *const lines[] = {
+		"emitted", "filtered", "dropped_no_ring", "dropped_ring_full",
+		"dropped_unread", "dropped_emit_failed", "throttled",
+	};
+
+	for (size_t i = 0; i < ARRAY_SIZE(lines); i++)
+		if (!ledger(lines[i]))
+			return false;
+	return true;
+}
+
+static bool went_everywhere(void)
+{
+	return all_kinds_succeeded() && ledger_has_each_fate() &&
+	       drain_was_reached();
+}
+
+static void fuzz(uint64_t operations)
+{
+	uint64_t length = MIN(ERA_OPERATIONS, operations / 3);
+	unsigned int era = 0;
+
+	operate_init();
+	events_init();
+	while (operations_done() < operations)
+		run_era(era++ % 3 == 1,
+			MIN(length, operations - operations_done()));
+	for (int i = 0; i < EXTRA_ERAS && !went_everywhere(); i++)
+		run_era(i % 2, MIN(length, ERA_OPERATIONS / 4));
+
+	report_operations();
+	check(all_kinds_succeeded(), "each kind of operation has succeeded");
+	check(ledger_has_each_fate(),
+	      "samples were emitted, filtered, throttled and dropped");
+	check(drain_was_reached(), "the drain replayed and merged in both modes");
+}
+
+int main(int argc, char **argv)
+{
+	bool reloads = argc == 3 && !strcmp(argv[2], "reload");
+
+	if (argc != 3 || (!reloads && atoll(argv[2]) < 3 * PACE))
+		errx(2, "usage: fuzz_driver ROUND OPERATIONS|reload, with %d operations or more",
+		     3 * PACE);
+	if (!model_present() || sysconf(_SC_NPROCESSORS_ONLN) != FUZZ_CPUS)
+		errx(1, "runs only in the rig, on %d CPUs", FUZZ_CPUS);
+
+	zenpmu_type = pmu_type("zenpmu");
+	random_start(atoi(argv[1]));
+	if (reloads)
+		reload_under_fire(random_bits());
+	else
+		fuzz(atoll(argv[2]));
+	return check_status();
+}

@@ -1,0 +1,38 @@
+# SPDX-License-Identifier: GPL-2.0
+# shellcheck shell=bash
+#
+# The body of the tests that run the driver's fuzzer, tests/fuzz/driver.
+
+. "$TEST_LIB/stall.sh"
+
+FUZZ_CHECKS=6
+
+fuzz_round() {
+	run_checks fuzz_driver "$1" "$2"
+	wait_until 5 live_is_zero >/dev/null
+	check "round $1 leaves nothing behind" live_is_zero
+	check "and its books balance" books_balance
+	diag "$(tr '\n' ' ' <"$BOOKS/ledger")"
+	if kernel_at_least 6.2; then
+		run_checks fuzz_driver "$1" reload
+	else
+		check_fails "the module is pinned" "in use" rmmod zenpmu
+	fi
+}
+
+# fuzz ROUNDS OPERATIONS: a whole test, with that many operations a round.
+fuzz() {
+	local round
+
+	plan $(($1 * FUZZ_CHECKS))
+	load_module test_knobs=1 || bail "cannot load zenpmu"
+	set_sysctl kernel.perf_event_paranoid 0
+	set_sysctl kernel.nmi_watchdog 0
+	# The cpu driver's only guard against tiny periods is this rate.
+	set_sysctl kernel.perf_event_max_sample_rate 4000
+	allow_slow_nmis
+	for ((round = 1; round <= $1; round++)); do
+		fuzz_round "$round" "$2"
+	done
+	finish
+}
