@@ -51,6 +51,29 @@ plan() {
 	[[ ${header[fresh]} == yes ]] || provide_module
 	! module_loaded || ledger_mark
 	ktap_plan $(($1 + CLOSING_CHECKS))
+	await_quiet
+}
+
+# run_checks PROGRAM ARGUMENT...: number the checks that a program reports
+# through progs/lib/check.h. Each counts towards the plan. A program that
+# dies without a failed check adds one.
+run_checks() {
+	local line name status failed_before=$ktap_failed
+
+	await_quiet
+	"$@" >"$TMP/checks.out" 2>&1
+	status=$?
+	while IFS= read -r line; do
+		name=${line#*ok - }
+		case $line in
+		"ok - "*" # SKIP "*) skip "${name% # SKIP *}" "${name##* # SKIP }" ;;
+		"ok - "*) pass "$name" ;;
+		"not ok - "*) fail "$name" ;;
+		*) diag "${line#\# }" ;;
+		esac
+	done <"$TMP/checks.out"
+	((status == 0 || ktap_failed > failed_before)) ||
+		fail "$* runs to its end" "exit status $status"
 }
 
 # allow_dmesg REGEX: lines that this test provokes on purpose.

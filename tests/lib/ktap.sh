@@ -159,27 +159,6 @@ check_within() {
 	fi
 }
 
-# run_checks PROGRAM ARGUMENT...: number the checks that a program reports
-# through progs/lib/check.h. Each counts towards the plan. A program that
-# dies without a failed check adds one.
-run_checks() {
-	local line name status failed_before=$ktap_failed
-
-	"$@" >"$TMP/checks.out" 2>&1
-	status=$?
-	while IFS= read -r line; do
-		name=${line#*ok - }
-		case $line in
-		"ok - "*" # SKIP "*) skip "${name% # SKIP *}" "${name##* # SKIP }" ;;
-		"ok - "*) pass "$name" ;;
-		"not ok - "*) fail "$name" ;;
-		*) diag "${line#\# }" ;;
-		esac
-	done <"$TMP/checks.out"
-	((status == 0 || ktap_failed > failed_before)) ||
-		fail "$* runs to its end" "exit status $status"
-}
-
 # ktap_finish: print the totals, and exit with kselftest's status.
 ktap_finish() {
 	local passed=$((ktap_count - ktap_failed - ktap_skipped))

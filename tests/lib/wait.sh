@@ -38,3 +38,14 @@ at_least() {
 is_stopped() {
 	[[ $(<"/proc/$1/stat") == *") T "* ]]
 }
+
+# await_quiet: let the programs that pass a test's output on go back to sleep,
+# or a CPU's event counts them too. It gives up beside a busy process.
+await_quiet() {
+	local running tries=50
+
+	while read -r _ _ _ running _ </proc/loadavg &&
+		[[ $running != 1/* ]] && ((tries--)); do
+		nap 0.002
+	done
+}

@@ -85,17 +85,27 @@ static void exact(void)
 		 "an instruction that faults retires once");
 }
 
+/* The tallies of one moment: an interrupt may come while they are read. */
+static uint64_t accesses_so_far(void)
+{
+	uint64_t digits = 0, last;
+
+	do {
+		last = digits;
+		digits = 0;
+		for (int i = 0; i < NR_ACCESSES; i++)
+			digits = digits * 100 + tally(i);
+	} while (digits != last);
+	return digits;
+}
+
 /* Accesses as the decimal digits RRWWPPAA, to be compared at a glance. */
 static uint64_t accesses_of(void (*work)(void))
 {
-	uint64_t before[NR_ACCESSES], digits = 0;
+	uint64_t before = accesses_so_far();
 
-	for (int i = 0; i < NR_ACCESSES; i++)
-		before[i] = tally(i);
 	work();
-	for (int i = 0; i < NR_ACCESSES; i++)
-		digits = digits * 100 + tally(i) - before[i];
-	return digits;
+	return accesses_so_far() - before;
 }
 
 /* A try may miss the occasion, or meet a context switch: take the least. */

@@ -283,5 +283,7 @@ int main(int argc, char **argv)
 	};
 
 	pin_to_cpu(0);
+	/* A task switch would deliver the overflows that should be late. */
+	outrank_other_tasks();
 	return run_scenarios(argc, argv, scenarios, ARRAY_SIZE(scenarios));
 }

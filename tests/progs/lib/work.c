@@ -55,6 +55,14 @@ void pin_to_cpu(int cpu)
 		err(1, "moving to CPU %d", cpu);
 }
 
+void outrank_other_tasks(void)
+{
+	struct sched_param lowest = { .sched_priority = 1 };
+
+	if (sched_setscheduler(0, SCHED_FIFO | SCHED_RESET_ON_FORK, &lowest))
+		err(1, "becoming a real-time task");
+}
+
 pid_t start_spinner(int cpu)
 {
 	pid_t parent = getpid(), pid = fork();

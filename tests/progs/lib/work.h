@@ -42,6 +42,8 @@ uint64_t now_ns(void);
 
 /* Keep the calling thread on @cpu. */
 void pin_to_cpu(int cpu);
+/* From now on no ordinary task takes the calling thread's CPU from it. */
+void outrank_other_tasks(void);
 /* A child that spins on @cpu until stop_child(), or until its parent ends. */
 pid_t start_spinner(int cpu);
 void stop_child(pid_t pid);
