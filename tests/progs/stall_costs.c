@@ -10,7 +10,6 @@
 #include "lib/stall.h"
 #include "lib/work.h"
 
-#define USER_CAP_PER_CPU	(4 << 20)
 #define BEYOND_CAP		3
 
 static bool drain_is_idle(void)
@@ -120,11 +119,6 @@ static struct sampler map_one_more(void)
 
 	sampler_run(&sampler, 2);
 	return sampler;
-}
-
-static uint64_t user_cap(void)
-{
-	return USER_CAP_PER_CPU * sysconf(_SC_NPROCESSORS_ONLN);
 }
 
 static void hoard(uint64_t rings)

@@ -112,15 +112,6 @@ static void chain_options(void)
 	check_eq(0, shown.too_deep, "sample_max_stack is obeyed");
 }
 
-/* The books are closed to this user, but a refund shows in the lost count. */
-static bool all_refunded(struct stall *stall)
-{
-	bool refunded = !stall_lost(stall);
-
-	stall_read(stall);
-	return refunded;
-}
-
 static void profile_as_nobody(void)
 {
 	struct perf_event_attr attr = chain_attr();
@@ -130,7 +121,7 @@ static void profile_as_nobody(void)
 	attr.exclude_kernel = 1;
 	attr.exclude_callchain_kernel = 1;
 	stall = inspect_stall(attr, visit_kernel);
-	check(wait_until(PATIENCE_MS, all_refunded(&stall)),
+	check(stall_is_refunded(&stall),
 	      "an ordinary user loses nothing");
 	check_within(overflows_of(stall.sampler.fd), stall.sampler.seen.samples,
 		     1, "and gets a sample for each period");

@@ -63,9 +63,9 @@ static const uint64_t *parse_identity(struct record *record, uint64_t fields,
 	return word;
 }
 
-static void parse_user_state(struct record *record,
-			     const struct perf_event_attr *attr,
-			     const uint64_t *word)
+static const uint64_t *parse_user_state(struct record *record,
+					const struct perf_event_attr *attr,
+					const uint64_t *word)
 {
 	if (attr->sample_type & PERF_SAMPLE_REGS_USER)
 		record->regs_abi = *word++;
@@ -74,10 +74,39 @@ static void parse_user_state(struct record *record,
 		word += __builtin_popcountll(attr->sample_regs_user);
 	}
 	/* The size of the dump, the dump, and how much of it was filled. */
-	if ((attr->sample_type & PERF_SAMPLE_STACK_USER) && *word) {
-		record->stack = word + 1;
-		record->stack_size = word[1 + *word / sizeof(*word)];
+	if ((attr->sample_type & PERF_SAMPLE_STACK_USER) && *word++) {
+		record->stack = word;
+		word += word[-1] / sizeof(*word);
+		record->stack_size = *word++;
 	}
+	return word;
+}
+
+static void parse_tail(struct record *record,
+		       const struct perf_event_attr *attr, const uint64_t *word)
+{
+	uint64_t fields = attr->sample_type;
+
+	if (fields & PERF_SAMPLE_WEIGHT_TYPE)
+		record->weight = *word++;
+	if (fields & PERF_SAMPLE_DATA_SRC)
+		record->data_src = *word++;
+	if (fields & PERF_SAMPLE_TRANSACTION)
+		record->transaction = *word++;
+	if (fields & PERF_SAMPLE_REGS_INTR)
+		record->intr_abi = *word++;
+	if (record->intr_abi) {
+		record->intr_regs = word;
+		word += __builtin_popcountll(attr->sample_regs_intr);
+	}
+	if (fields & PERF_SAMPLE_PHYS_ADDR)
+		record->phys_addr = *word++;
+	if (fields & PERF_SAMPLE_CGROUP)
+		record->cgroup = *word++;
+	if (fields & PERF_SAMPLE_DATA_PAGE_SIZE)
+		record->data_page_size = *word++;
+	if (fields & PERF_SAMPLE_CODE_PAGE_SIZE)
+		record->code_page_size = *word;
 }
 
 static void parse_sample(struct record *record,
@@ -103,7 +132,7 @@ static void parse_sample(struct record *record,
 	/* A 32-bit size and the data, which together fill whole words. */
 	if (fields & PERF_SAMPLE_RAW)
 		word += (sizeof(uint32_t) + (uint32_t)*word) / sizeof(*word);
-	parse_user_state(record, attr, word);
+	parse_tail(record, attr, parse_user_state(record, attr, word));
 }
 
 static void parse_side_band(struct record *record,

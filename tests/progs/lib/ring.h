@@ -35,6 +35,10 @@ struct record {
 	const uint64_t *regs;		/* PERF_SAMPLE_REGS_USER */
 	uint64_t stack_size;		/* the bytes that are valid */
 	const void *stack;
+	uint64_t weight, data_src, transaction;
+	uint64_t intr_abi;
+	const uint64_t *intr_regs;
+	uint64_t phys_addr, cgroup, data_page_size, code_page_size;
 
 	/* PERF_RECORD_LOST and PERF_RECORD_LOST_SAMPLES */
 	uint64_t lost;

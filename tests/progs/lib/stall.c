@@ -1,16 +1,10 @@
 // SPDX-License-Identifier: GPL-2.0
 #include <err.h>
-#include <errno.h>
 #include <fcntl.h>
 #include <inttypes.h>
 #include <signal.h>
-#include <stdio.h>
-#include <stdlib.h>
 #include <sys/mman.h>
-#include <sys/param.h>
 #include <sys/prctl.h>
-#include <sys/stat.h>
-#include <sys/wait.h>
 #include <time.h>
 #include <unistd.h>
 
@@ -19,13 +13,8 @@
 #include "stall.h"
 #include "work.h"
 
-#define TEST_CGROUP	"/sys/fs/cgroup/zenpmu-stall"
-#define NOBODY		65534
-#define PRIMING_PERIODS	5
-
-/* A phase is shorter than this, so an address rounds down to its start. */
-#define PHASE_SIZE	256
-#define __phase		__attribute__((__noipa__, __aligned__(PHASE_SIZE)))
+#define PRIMING_PERIODS		5
+#define USER_CAP_PER_CPU	(4 << 20)
 
 /* What the worker does when it is next continued. */
 struct order {
@@ -40,41 +29,6 @@ const char *const scope_names[NR_SCOPES] = {
 	[SCOPE_CGROUP] = "cgroup",
 };
 
-static const unsigned int true_percent[PHASES] = { 20, 50, 30 };
-
-static __phase void first_phase(uint64_t instructions)
-{
-	spin(instructions);
-}
-
-static __phase void second_phase(uint64_t instructions)
-{
-	spin(instructions);
-}
-
-static __phase void third_phase(uint64_t instructions)
-{
-	spin(instructions);
-}
-
-void (*const phases[PHASES])(uint64_t instructions) = {
-	first_phase, second_phase, third_phase,
-};
-
-int phase_at(uint64_t ip)
-{
-	for (int i = 0; i < PHASES; i++)
-		if (ip - (uintptr_t)phases[i] < PHASE_SIZE)
-			return i;
-	return -1;
-}
-
-void run_phases(uint64_t periods)
-{
-	for (int i = 0; i < PHASES; i++)
-		phases[i](periods * usual_period() * true_percent[i] / 100);
-}
-
 struct perf_event_attr stall_attr(const char *pmu, bool weighted)
 {
 	struct perf_event_attr attr = usual_attr();
@@ -86,51 +40,6 @@ struct perf_event_attr stall_attr(const char *pmu, bool weighted)
 	if (!weighted)
 		attr.sample_type ^= PERF_SAMPLE_PERIOD | PERF_SAMPLE_STREAM_ID;
 	return attr;
-}
-
-void *shared_memory(size_t size)
-{
-	void *memory = mmap(NULL, size, PROT_READ | PROT_WRITE,
-			    MAP_SHARED | MAP_ANONYMOUS, -1, 0);
-
-	if (memory == MAP_FAILED)
-		err(1, "mapping shared memory");
-	return memory;
-}
-
-static void remove_test_cgroup(void)
-{
-	rmdir(TEST_CGROUP);
-}
-
-const char *join_test_cgroup(pid_t pid)
-{
-	int fd;
-
-	if (mkdir(TEST_CGROUP, 0755) && errno != EEXIST)
-		err(1, TEST_CGROUP);
-	atexit(remove_test_cgroup);
-	fd = open(TEST_CGROUP "/cgroup.procs", O_WRONLY | O_CLOEXEC);
-	if (fd < 0 || dprintf(fd, "%d\n", pid) < 0)
-		err(1, "joining " TEST_CGROUP);
-	close(fd);
-	return TEST_CGROUP;
-}
-
-void become_nobody(void)
-{
-	if (setgid(NOBODY) || setuid(NOBODY))
-		err(1, "giving up root");
-	/* Or the user could not profile its own children. */
-	prctl(PR_SET_DUMPABLE, 1);
-}
-
-void wait_stopped(pid_t pid)
-{
-	int status;
-
-	if (waitpid(pid, &status, WUNTRACED) < 0 || !WIFSTOPPED(status))
-		errx(1, "process %d ended early", pid);
 }
 
 static void serve(const struct order *order, bool in_child)
@@ -213,23 +122,14 @@ static void idle_away(uint64_t periods)
 	spin_periods(periods);
 }
 
-uint64_t read_number(const char *directory, const char *name)
-{
-	uint64_t number;
-	char path[256];
-	FILE *file;
-
-	snprintf(path, sizeof(path), "%s/%s", directory, name);
-	file = fopen(path, "re");
-	if (!file || fscanf(file, "%" SCNu64, &number) != 1)
-		err(1, "%s", path);
-	fclose(file);
-	return number;
-}
-
 uint64_t backlog_size(void)
 {
 	return read_number("/sys/module/zenpmu/parameters", "backlog_kb") << 10;
+}
+
+uint64_t user_cap(void)
+{
+	return USER_CAP_PER_CPU * sysconf(_SC_NPROCESSORS_ONLN);
 }
 
 void wait_for_backlogs(unsigned int count)
@@ -325,6 +225,19 @@ uint64_t stall_lost(const struct stall *stall)
 	return event_read(stall->sampler.fd).lost[0];
 }
 
+static bool all_refunded(struct stall *stall)
+{
+	bool refunded = !stall_lost(stall);
+
+	stall_read(stall);
+	return refunded;
+}
+
+bool stall_is_refunded(struct stall *stall)
+{
+	return wait_until(PATIENCE_MS, all_refunded(stall));
+}
+
 uint64_t overflows_of(int fd)
 {
 	return event_count(fd) / event_attr(fd)->sample_period;
@@ -346,19 +259,7 @@ struct ring_totals ring_peek(const struct ring *ring, uint64_t id)
 
 uint64_t stall_profile_error(const struct stall *stall)
 {
-	uint64_t total = 0, worst = 0;
-	int64_t share[PHASES];
-
-	for (int i = 0; i < PHASES; i++)
-		total += stall->weight[i];
-	for (int i = 0; i < PHASES; i++) {
-		share[i] = stall->weight[i] * 10000 / (total ?: 1);
-		worst = MAX(worst,
-			    (uint64_t)llabs(share[i] - true_percent[i] * 100));
-	}
-	diag("%s: profile %.1f/%.1f/%.1f", stall->name, share[0] / 100.0,
-	     share[1] / 100.0, share[2] / 100.0);
-	return worst;
+	return phases_error(stall->weight, stall->name);
 }
 
 void check_nothing_lost(const struct stall *stall)

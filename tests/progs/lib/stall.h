@@ -6,6 +6,8 @@
 #ifndef TESTS_STALL_H
 #define TESTS_STALL_H
 
+#include "host.h"
+#include "phases.h"
 #include "sampler.h"
 
 #define READER_CPU	0
@@ -13,7 +15,6 @@
 #define STALL_PAGES	8
 /* The samples of usual_attr(), 56 bytes each, that fill such a ring. */
 #define RINGFUL		(STALL_PAGES * 4096 / 56)
-#define PHASES		3
 /* How long anything may take that only a broken driver never finishes. */
 #define PATIENCE_MS	20000
 
@@ -41,25 +42,12 @@ struct stall {
 	void (*inspect)(const struct record *sample);
 };
 
-/* Functions that retire a number of instructions, and which one has @ip. */
-extern void (*const phases[PHASES])(uint64_t instructions);
-int phase_at(uint64_t ip);
-/* The job whose true profile is 20%, 50% and 30%, one phase after another. */
-void run_phases(uint64_t periods);
-
 /* usual_attr() on @pmu, with or without PERF_SAMPLE_PERIOD. */
 struct perf_event_attr stall_attr(const char *pmu, bool weighted);
-/* Zeroed memory that later children share. */
-void *shared_memory(size_t size);
-/* Make a cgroup and move @pid there. It goes when the program ends. */
-const char *join_test_cgroup(pid_t pid);
-/* Give up root for good. */
-void become_nobody(void);
-/* Wait for a child that stops itself. */
-void wait_stopped(pid_t pid);
-uint64_t read_number(const char *directory, const char *name);
 /* backlog_kb, in bytes. */
 uint64_t backlog_size(void);
+/* The most that an unprivileged user's backlogs may hold together. */
+uint64_t user_cap(void);
 /* Until the driver has found the rings of that many events. */
 void wait_for_backlogs(unsigned int count);
 
@@ -84,11 +72,13 @@ void stall_catch_up(struct stall *stall);
 
 /* What PERF_FORMAT_LOST says. */
 uint64_t stall_lost(const struct stall *stall);
+/* Read until that is 0: for a user to whom the books are closed. */
+bool stall_is_refunded(struct stall *stall);
 /* The samples that @fd's count calls for. */
 uint64_t overflows_of(int fd);
 /* Add up @id's samples in the ring, and leave them there. */
 struct ring_totals ring_peek(const struct ring *ring, uint64_t id);
-/* The worst phase's distance from its true share, in hundredths of a point. */
+/* phases_error() of what has been read. */
 uint64_t stall_profile_error(const struct stall *stall);
 /* Do the periods read add up to the count, less an unfinished one? */
 bool weight_is_whole(const struct stall *stall);

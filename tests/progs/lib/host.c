@@ -1,0 +1,106 @@
+// SPDX-License-Identifier: GPL-2.0
+#include <err.h>
+#include <errno.h>
+#include <fcntl.h>
+#include <inttypes.h>
+#include <signal.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <sys/mman.h>
+#include <sys/prctl.h>
+#include <sys/stat.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include "host.h"
+#include "work.h"
+
+#define TEST_CGROUP	"/sys/fs/cgroup/zenpmu-stall"
+
+void *shared_memory(size_t size)
+{
+	void *memory = mmap(NULL, size, PROT_READ | PROT_WRITE,
+			    MAP_SHARED | MAP_ANONYMOUS, -1, 0);
+
+	if (memory == MAP_FAILED)
+		err(1, "mapping shared memory");
+	return memory;
+}
+
+static void remove_test_cgroup(void)
+{
+	rmdir(TEST_CGROUP);
+}
+
+const char *join_test_cgroup(pid_t pid)
+{
+	int fd;
+
+	if (mkdir(TEST_CGROUP, 0755) && errno != EEXIST)
+		err(1, TEST_CGROUP);
+	atexit(remove_test_cgroup);
+	fd = open(TEST_CGROUP "/cgroup.procs", O_WRONLY | O_CLOEXEC);
+	if (fd < 0 || dprintf(fd, "%d\n", pid) < 0)
+		err(1, "joining " TEST_CGROUP);
+	close(fd);
+	return TEST_CGROUP;
+}
+
+void become_user(uid_t uid)
+{
+	if (setgid(uid) || setuid(uid))
+		err(1, "giving up root");
+	/* Or the user could not profile its own children. */
+	prctl(PR_SET_DUMPABLE, 1);
+}
+
+void become_nobody(void)
+{
+	become_user(NOBODY);
+}
+
+pid_t start_as(uid_t uid, void (*job)(void))
+{
+	pid_t pid = fork();
+
+	if (pid < 0)
+		err(1, "fork");
+	if (pid)
+		return pid;
+	closefrom(STDERR_FILENO + 1);
+	become_user(uid);
+	/* A change of user clears this. */
+	prctl(PR_SET_PDEATHSIG, SIGKILL);
+	job();
+	_exit(0);
+}
+
+void run_as(uid_t uid, void (*job)(void))
+{
+	int status = wait_child(start_as(uid, job));
+
+	if (status)
+		errx(1, "user %u's process ended with status %d", uid, status);
+}
+
+void wait_stopped(pid_t pid)
+{
+	int status;
+
+	if (waitpid(pid, &status, WUNTRACED) < 0 || !WIFSTOPPED(status))
+		errx(1, "process %d ended early", pid);
+}
+
+uint64_t read_number(const char *directory, const char *name)
+{
+	uint64_t number;
+	char path[256];
+	FILE *file;
+
+	snprintf(path, sizeof(path), "%s/%s", directory, name);
+	file = fopen(path, "re");
+	if (!file || fscanf(file, "%" SCNu64, &number) != 1)
+		err(1, "%s", path);
+	fclose(file);
+	return number;
+}
