@@ -73,6 +73,7 @@ bool zenpmu_sampler_serve(struct zenpmu_cpu *cpu, struct perf_event *event,
  * IOC_PERIOD zeroes period_left, to ask for a whole new period from now on.
  * What had been counted towards the old one stays in the books as unfinished.
  * Frequency tuning zeroes it too, but there the next sample can carry the rest.
+ * A stretch stays, or a loop of IOC_PERIOD would get round the limits.
  */
 static void obey_new_period(struct perf_event *event)
 {
@@ -82,7 +83,6 @@ static void obey_new_period(struct perf_event *event)
 		return;
 	zenpmu_book(&ze->ledger, ZENPMU_PERIOD_UNFINISHED, ze->unfinished);
 	ze->unfinished = 0;
-	ze->stretch = 0;
 	local64_set(&event->hw.period_left, event->hw.sample_period);
 }
 
