@@ -10,11 +10,13 @@
 
 #include <zenpmu/queue.h>
 
-/* What follows from an event's attributes. */
+/* What is settled when an event is opened. */
 struct zenpmu_layout {
 	u64 type;		/* attr.sample_type */
+	struct pid_namespace *ns;	/* the opener's; the event holds it */
 	u32 max_frames;		/* in a call chain, with its markers */
 	u32 max_words;		/* of an entry's payload */
+	u32 intr_regs_bytes;	/* in a record */
 	u32 user_regs_bytes;	/* in a record that has user registers */
 	/* Bytes of a record beyond the fields that the core has sized. */
 	u32 replay_bytes;	/* a queued one, less frames and user registers */
@@ -40,9 +42,12 @@ static inline u32 zenpmu_fixed_bytes(const struct perf_event *event)
 	       event->id_header_size;
 }
 
-/* Returns whether such samples can be replayed. */
+/* Where the current task last entered the kernel; NULL if it lives there. */
+struct pt_regs *zenpmu_entry_regs(void);
+
+/* Returns whether @event's samples can be replayed. */
 bool zenpmu_layout_init(struct zenpmu_layout *layout,
-			const struct perf_event_attr *attr);
+			const struct perf_event *event);
 
 /* Sleeps. Release it with perf_event_release_kernel(). */
 struct perf_event *zenpmu_unwinder_create(const struct zenpmu_layout *layout);

@@ -25,7 +25,7 @@
 #define ZENPMU_SHARED_CONTEXT	__is_defined(ZENPMU_HAVE_SHARED_CONTEXT)
 /* 6.1: the overflow handler runs an attached BPF program. */
 #define ZENPMU_BPF_IN_HANDLER	__is_defined(ZENPMU_HAVE_BPF_IN_HANDLER)
-/* 6.1 ignores a sample's preset user registers, user stack and cgroup. */
+/* 6.1 ignores a sample's preset registers, user stack and cgroup. */
 #define ZENPMU_CAN_PRESET	__is_defined(ZENPMU_HAVE_DYN_SIZE)
 /* 7.3 reads event->pmu before it calls destroy, and not again after. */
 #define ZENPMU_KEEPS_PMU_AT_FREE __is_defined(ZENPMU_HAVE_PMU_EVENTS_LIST)

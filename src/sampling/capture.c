@@ -1,8 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
  * A payload is a struct zenpmu_moment and then, as far as the event samples
- * them: the stream id, the cgroup, the interrupted registers, the user
- * registers, and the call chain's length and frames.
+ * them: the stream id, the cgroup, the interrupted registers after their ABI,
+ * the user registers, and the call chain's length and frames.
  */
 #include <linux/cgroup.h>
 #include <linux/hash.h>
@@ -10,21 +10,21 @@
 
 #include <zenpmu/capture.h>
 #include <zenpmu/compat.h>
-#include <zenpmu/family.h>
 
 #define WORDS(type)	((u32)(sizeof(type) / sizeof(u64)))
-#define MAX_PARTS	7
+#define MAX_PARTS	8
 
 /* What we preset, and what is the same for every sample of a core counter. */
 #define REPLAYABLE	(PERF_SAMPLE_IP | PERF_SAMPLE_TID | PERF_SAMPLE_TIME | \
 			 PERF_SAMPLE_CPU | PERF_SAMPLE_PERIOD | \
 			 PERF_SAMPLE_ID | PERF_SAMPLE_IDENTIFIER | \
 			 PERF_SAMPLE_STREAM_ID | PERF_SAMPLE_CALLCHAIN | \
-			 PERF_SAMPLE_REGS_INTR | PERF_SAMPLE_ADDR | \
+			 PERF_SAMPLE_ADDR | \
 			 PERF_SAMPLE_PHYS_ADDR | PERF_SAMPLE_DATA_PAGE_SIZE | \
 			 PERF_SAMPLE_RAW | PERF_SAMPLE_WEIGHT_TYPE | \
 			 PERF_SAMPLE_DATA_SRC | PERF_SAMPLE_TRANSACTION | \
 			 (ZENPMU_CAN_PRESET ? PERF_SAMPLE_CGROUP | \
+			  PERF_SAMPLE_REGS_INTR | \
 			  PERF_SAMPLE_REGS_USER | PERF_SAMPLE_STACK_USER : 0))
 
 /* Fields of varying size. The core adds at least a word for each. */
@@ -40,12 +40,14 @@ static bool keeps_user_regs(u64 type)
 }
 
 bool zenpmu_layout_init(struct zenpmu_layout *layout,
-			const struct perf_event_attr *attr)
+			const struct perf_event *event)
 {
+	const struct perf_event_attr *attr = &event->attr;
 	u64 type = attr->sample_type;
 
 	*layout = (struct zenpmu_layout) {
 		.type = type,
+		.ns = event->ns,
 		/* The stream id, the cgroup and the number of frames. */
 		.max_words = 3 + WORDS(struct zenpmu_moment),
 		.replay_bytes = hweight64(type & SIZED_AT_OUTPUT) * sizeof(u64),
@@ -60,9 +62,10 @@ bool zenpmu_layout_init(struct zenpmu_layout *layout,
 					   PERF_MAX_CONTEXTS_PER_STACK);
 	layout->max_words += layout->max_frames;
 	if (type & PERF_SAMPLE_REGS_INTR) {
-		layout->max_words += WORDS(struct pt_regs);
-		layout->replay_bytes +=
+		layout->max_words += 1 + WORDS(struct pt_regs);
+		layout->intr_regs_bytes =
 			hweight64(attr->sample_regs_intr) * sizeof(u64);
+		layout->replay_bytes += layout->intr_regs_bytes;
 	}
 	if (type & PERF_SAMPLE_REGS_USER) {
 		layout->max_words += WORDS(struct pt_regs);
@@ -121,9 +124,9 @@ static struct perf_callchain_entry *unwind(struct perf_event *unwinder,
 }
 
 /* As the opener sees it; -1 for a task that has been reaped, as in the core. */
-static u32 pid_of_current(struct perf_event *event, enum pid_type type)
+static u32 pid_of_current(struct pid_namespace *ns, enum pid_type type)
 {
-	pid_t nr = __task_pid_nr_ns(current, type, zenpmu_parent(event)->ns);
+	pid_t nr = __task_pid_nr_ns(current, type, ns);
 
 	return nr || pid_alive(current) ? nr : -1;
 }
@@ -137,13 +140,18 @@ static u64 cgroup_of_current(void)
 #endif
 }
 
-static struct pt_regs *user_regs_of(struct pt_regs *regs)
+struct pt_regs *zenpmu_entry_regs(void)
 {
-	if (user_mode(regs))
-		return regs;
-	if (current->flags & (PF_KTHREAD | PF_USER_WORKER))
+	if (current->flags & (PF_KTHREAD | PF_USER_WORKER) ||
+	    !user_mode(task_pt_regs(current)))
 		return NULL;
 	return task_pt_regs(current);
+}
+
+static u16 abi_of(struct pt_regs *user)
+{
+	return user_64bit_mode(user) ? PERF_SAMPLE_REGS_ABI_64 :
+				       PERF_SAMPLE_REGS_ABI_32;
 }
 
 struct packing {
@@ -160,18 +168,17 @@ bool zenpmu_capture(struct zenpmu_queue *q, const struct zenpmu_layout *layout,
 		    struct perf_event *unwinder, struct perf_event *event,
 		    u64 weight, struct pt_regs *regs)
 {
-	struct pt_regs *user = keeps_user_regs(layout->type) ?
-			       user_regs_of(regs) : NULL;
 	struct zenpmu_moment moment = {
 		.ip = regs->ip,
 		.time = event->clock(),
-		.pid = pid_of_current(event, PIDTYPE_TGID),
-		.tid = pid_of_current(event, PIDTYPE_PID),
+		.pid = pid_of_current(layout->ns, PIDTYPE_TGID),
+		.tid = pid_of_current(layout->ns, PIDTYPE_PID),
 		.cpu = smp_processor_id(),
 		.cs = regs->cs,
 	};
+	struct pt_regs *user = NULL;
+	u64 cgroup, abi, frames;
 	struct packing p;
-	u64 cgroup, frames;
 
 	p.offer = (struct zenpmu_offer){
 		.weight = weight,
@@ -186,12 +193,15 @@ bool zenpmu_capture(struct zenpmu_queue *q, const struct zenpmu_layout *layout,
 		cgroup = cgroup_of_current();
 		pack(&p, &cgroup, 1);
 	}
-	if (layout->type & PERF_SAMPLE_REGS_INTR)
+	if (layout->type & PERF_SAMPLE_REGS_INTR) {
+		abi = abi_of(task_pt_regs(current));
+		pack(&p, &abi, 1);
 		pack(&p, regs, WORDS(*regs));
+	}
+	if (keeps_user_regs(layout->type))
+		user = user_mode(regs) ? regs : zenpmu_entry_regs();
 	if (user) {
-		moment.user_abi = user_64bit_mode(user) ?
-				  PERF_SAMPLE_REGS_ABI_64 :
-				  PERF_SAMPLE_REGS_ABI_32;
+		moment.user_abi = abi_of(user);
 		pack(&p, user, WORDS(*user));
 		p.offer.bytes += layout->user_regs_bytes;
 	}
@@ -212,6 +222,16 @@ static void *unpack(u64 **payload, u32 words)
 
 	*payload += words;
 	return part;
+}
+
+/* Left to itself, the core would give them the ABI of whoever runs now. */
+static void restore_intr_regs(const struct zenpmu_layout *layout, u64 **payload,
+			      struct perf_sample_data *data)
+{
+	data->regs_intr.abi = *(u64 *)unpack(payload, 1);
+	data->regs_intr.regs = unpack(payload, WORDS(struct pt_regs));
+	data->sample_flags |= PERF_SAMPLE_REGS_INTR;
+	zenpmu_sample_grow(data, sizeof(u64) + layout->intr_regs_bytes);
 }
 
 static void restore_user_side(const struct zenpmu_layout *layout, u64 **payload,
@@ -256,7 +276,7 @@ void zenpmu_restore(const struct zenpmu_layout *layout, u64 *payload,
 	if (type & PERF_SAMPLE_CGROUP)
 		data->cgroup = *payload++;
 	if (type & PERF_SAMPLE_REGS_INTR)
-		memcpy(regs, unpack(&payload, WORDS(*regs)), sizeof(*regs));
+		restore_intr_regs(layout, &payload, data);
 	restore_user_side(layout, &payload, moment->user_abi, data);
 	if (type & PERF_SAMPLE_CALLCHAIN) {
 		data->callchain = (struct perf_callchain_entry *)payload;

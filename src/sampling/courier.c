@@ -4,13 +4,15 @@
  * at each tick, and at each system call of the reader. The latter puts the
  * backlog into the ring before perf's next round, which is the last in which it
  * can name a dead process, and before it decides that the ring is empty for
- * good. The probe slows every system call, so it is held only with a backlog.
+ * good. The probe slows every system call, so it is held only with a backlog,
+ * and for an unprivileged user only within an allowance.
  */
 #include <linux/cpu.h>
 #include <linux/hashtable.h>
 #include <linux/tracepoint.h>
 #include <asm/unistd.h>
 
+#include <zenpmu/allowance.h>
 #include <zenpmu/courier.h>
 #include <zenpmu/drain.h>
 
@@ -28,7 +30,7 @@ static struct tracepoint *sys_enter;
 
 /* The poller's own. */
 static bool polling, probing;
-static unsigned long last_busy;
+static unsigned long last_busy, last_entitled;
 
 struct errand {
 	struct zenpmu_stream *stream;
@@ -84,22 +86,24 @@ static void reader_calls(void *unused, struct pt_regs *regs, long nr)
 	rcu_read_unlock();
 }
 
+static void set_probing(bool on)
+{
+	if (on == probing || !sys_enter)
+		return;
+	if (!on)
+		tracepoint_probe_unregister(sys_enter, reader_calls, NULL);
+	else if (tracepoint_probe_register(sys_enter, reader_calls, NULL))
+		return;
+	probing = on;
+	zenpmu_hold(ZENPMU_LIVE_PROBES, on ? 1 : -1);
+}
+
 static void set_polling(bool on)
 {
 	if (on == polling)
 		return;
 	polling = on;
 	zenpmu_hold(ZENPMU_LIVE_TIMERS, on ? 1 : -1);
-
-	if (on && sys_enter) {
-		probing = !tracepoint_probe_register(sys_enter, reader_calls,
-						     NULL);
-		zenpmu_hold(ZENPMU_LIVE_PROBES, probing);
-	} else if (probing) {
-		tracepoint_probe_unregister(sys_enter, reader_calls, NULL);
-		zenpmu_hold(ZENPMU_LIVE_PROBES, -1);
-		probing = false;
-	}
 }
 
 static void list_stream(struct zenpmu_stream *stream)
@@ -152,11 +156,15 @@ static void poll_streams(struct work_struct *work)
 		passes = visit(stream, passes, true);
 		let_go_if_empty(stream);
 		last_busy = jiffies;
+		if (stream->payer.privileged ||
+		    zenpmu_allowance_spend(stream->payer.uid, LINGER))
+			last_entitled = last_busy;
 	}
 	rcu_read_unlock();
 	cpus_read_unlock();
 
 	set_polling(jiffies - last_busy < LINGER);
+	set_probing(polling && jiffies - last_entitled < LINGER);
 	if (polling)
 		queue_delayed_work(workqueue, &poller, passes ? 1 : 0);
 }
@@ -195,6 +203,7 @@ void zenpmu_courier_init(struct workqueue_struct *wq)
 {
 	workqueue = wq;
 	last_busy = jiffies - LINGER;
+	last_entitled = last_busy;
 	for_each_kernel_tracepoint(match_tracepoint, NULL);
 }
 
@@ -202,5 +211,6 @@ void zenpmu_courier_exit(void)
 {
 	cancel_delayed_work_sync(&poller);
 	set_polling(false);
+	set_probing(false);
 	tracepoint_synchronize_unregister();
 }

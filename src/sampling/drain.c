@@ -1,5 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Whether a sample is emitted, queued, merged or dropped, and when. */
+#include <linux/pid_namespace.h>
+
 #include <zenpmu/compat.h>
 #include <zenpmu/drain.h>
 
@@ -169,6 +171,25 @@ void zenpmu_drain_accept(const struct zenpmu_parcel *parcel,
 		zenpmu_emit(parcel, handler, data, regs);
 }
 
+/*
+ * A LOST record may be due, which only the core knows. It stamps that record,
+ * and the sample behind it, with the ids of the current task, which here can be
+ * anybody's. So it gets to look them up in a namespace where no task has any.
+ * We are the ring's one writer, and an NMI's capture has its own pointer.
+ */
+static bool emit_incognito(const struct zenpmu_parcel *parcel,
+			   struct perf_sample_data *data, struct pt_regs *regs)
+{
+	static struct pid_namespace deserted;
+	struct zenpmu_stream *stream = parcel->stream;
+	bool arrived;
+
+	WRITE_ONCE(parcel->event->ns, &deserted);
+	arrived = zenpmu_emit(parcel, stream->output, data, regs);
+	WRITE_ONCE(parcel->event->ns, stream->layout.ns);
+	return arrived;
+}
+
 static void replay_oldest(const struct outlook *o)
 {
 	struct zenpmu_stream *stream = o->stream;
@@ -184,7 +205,7 @@ static void replay_oldest(const struct outlook *o)
 
 	perf_sample_data_init(&data, 0, parcel.sum.weight);
 	zenpmu_restore(&stream->layout, o->backlog->replay, &data, &regs);
-	if (zenpmu_emit(&parcel, stream->output, &data, &regs)) {
+	if (emit_incognito(&parcel, &data, &regs)) {
 		zenpmu_book(parcel.ledger, ZENPMU_REPLAYED, 1);
 		if (stream->layout.type & PERF_SAMPLE_STACK_USER)
 			zenpmu_book(parcel.ledger, ZENPMU_STACK_OMITTED, 1);

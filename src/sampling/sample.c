@@ -3,7 +3,6 @@
  * What perf_event_overflow() would do, were it exported: the event's limit,
  * its BPF program and its signal, around the output of the sample.
  */
-#include <linux/sched/task_stack.h>
 #include <asm/irq_regs.h>
 
 #include <zenpmu/bpf.h>
@@ -16,10 +15,7 @@ static struct pt_regs nowhere = { .cs = __USER_CS };
 
 struct pt_regs *zenpmu_sample_user_regs(void)
 {
-	if (current->flags & (PF_KTHREAD | PF_USER_WORKER) ||
-	    !user_mode(task_pt_regs(current)))
-		return &nowhere;
-	return task_pt_regs(current);
+	return zenpmu_entry_regs() ?: &nowhere;
 }
 
 static void count_down_limit(struct perf_event *event)

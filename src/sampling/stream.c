@@ -7,6 +7,7 @@
 #include <linux/sched/mm.h>
 #include <linux/sched/task.h>
 #include <linux/slab.h>
+#include <linux/user_namespace.h>
 
 #include <zenpmu/courier.h>
 #include <zenpmu/drain.h>
@@ -164,6 +165,19 @@ static bool is_privileged(void)
 	       ns_capable_noaudit(&init_user_ns, CAP_SYS_ADMIN);
 }
 
+/* A user who makes a user namespace answers for all the uids in it. */
+static kuid_t answerable_uid(void)
+{
+	struct user_namespace *ns = current_user_ns();
+	kuid_t uid = current_uid();
+
+	for (; ns; ns = ns->parent) {
+		if (!uid_eq(ns->owner, GLOBAL_ROOT_UID))
+			uid = ns->owner;
+	}
+	return uid;
+}
+
 struct zenpmu_stream *zenpmu_stream_open(struct perf_event *event,
 					 struct zenpmu_family *family,
 					 bool steady)
@@ -180,10 +194,10 @@ struct zenpmu_stream *zenpmu_stream_open(struct perf_event *event,
 	if (event->cpu < 0)
 		stream->task = get_task_struct(event->hw.target);
 	stream->output = event->overflow_handler;
-	stream->payer.uid = current_uid();
+	stream->payer.uid = answerable_uid();
 	stream->payer.privileged = is_privileged();
 	/* Inheritance without a CPU would have producers on many CPUs at once. */
-	stream->may_queue = zenpmu_layout_init(&stream->layout, attr) &&
+	stream->may_queue = zenpmu_layout_init(&stream->layout, event) &&
 			    !attr->write_backward &&
 			    !(attr->inherit && event->cpu < 0);
 	stream->may_merge = attr->sample_type & PERF_SAMPLE_PERIOD && !steady;
