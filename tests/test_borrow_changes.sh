@@ -6,7 +6,7 @@
 . "$(dirname "$0")/lib/driver.sh"
 . "$(dirname "$0")/lib/owner.sh"
 
-plan 20
+plan 21
 own_counters
-run_checks borrow_changes changes
+run_checks borrow_changes changes unstarted_period
 finish

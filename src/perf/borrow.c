@@ -92,16 +92,21 @@ void zenpmu_borrow_inject(struct perf_event *event)
 	overflow(event, &data, &regs);
 }
 
-/* We saw no count go by. This one is short by what IOC_RESET has cleared. */
+/*
+ * We saw no count go by. This one is short by what IOC_RESET has cleared. After
+ * IOC_PERIOD no part of the period is left, even if none of it has passed.
+ */
 static void book_count(struct perf_event *event)
 {
 	struct zenpmu_ledger *ledger = &zenpmu_event(event)->ledger;
+	s64 count = local64_read(&event->count);
 	s64 unfinished = event->hw.last_period -
 			 local64_read(&event->hw.period_left);
 
-	zenpmu_book(ledger, ZENPMU_COUNTED, local64_read(&event->count) +
-		    atomic64_read(&event->child_count));
-	zenpmu_book(ledger, ZENPMU_PERIOD_UNFINISHED, max(unfinished, 0LL));
+	zenpmu_book(ledger, ZENPMU_COUNTED,
+		    count + atomic64_read(&event->child_count));
+	zenpmu_book(ledger, ZENPMU_PERIOD_UNFINISHED,
+		    max(min(unfinished, count), 0LL));
 }
 
 static void destroy(struct perf_event *event)

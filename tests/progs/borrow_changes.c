@@ -188,12 +188,29 @@ static void never_busy(void)
 	check_eq(0, refused, "cpu is never refused meanwhile");
 }
 
+/* IOC_PERIOD zeroes what is left of a period, as if all of it had passed. */
+static void unstarted_period(void)
+{
+	struct perf_event_attr attr = usual_attr();
+	uint64_t id, period = ENDLESS_PERIOD;
+	int fd;
+
+	set_counters("borrow");
+	fd = event_open(&attr, 0, -1, -1);
+	id = event_id(fd);
+	event_ioctl(fd, PERF_EVENT_IOC_PERIOD, (unsigned long)&period);
+	close(fd);
+	check_eq(0, event_field(id, "period_unfinished"),
+		 "a borrowed sampler that never ran has no unfinished period");
+}
+
 int main(int argc, char **argv)
 {
 	static const struct scenario scenarios[] = {
 		{ "groups", groups },
 		{ "changes", changes },
 		{ "never_busy", never_busy },
+		{ "unstarted_period", unstarted_period },
 	};
 
 	return run_scenarios(argc, argv, scenarios, ARRAY_SIZE(scenarios));
