@@ -61,6 +61,9 @@ static bool open_into(struct slot *slot, struct slot wanted, int leader,
 	slot_unmap(slot);
 	slot_close(slot);
 	*slot = wanted;
+	/* Or most samples would end for want of a ring. */
+	if (slot->attr.sample_period && random_one_in(2))
+		slot_map(slot, 1, true);
 	return true;
 }
 

@@ -102,6 +102,7 @@ bool drain_was_reached(void);
 __printf(2, 3) bool try_write(const char *path, const char *format, ...);
 bool set_counters(const char *mode);
 bool set_watchdog(bool on);
+bool set_backlog_kb(int size);
 
 /* crew.c */
 /* Four processes that repeat @step. Each @stream makes other choices. */

@@ -35,6 +35,11 @@ bool set_watchdog(bool on)
 	return try_write(SYSCTL "nmi_watchdog", "%d", on);
 }
 
+bool set_backlog_kb(int size)
+{
+	return try_write(PARAMETERS "backlog_kb", "%d", size);
+}
+
 static bool counters(struct slot *)
 {
 	static const char *const modes[] = { "auto", "auto", "own", "borrow" };
@@ -50,8 +55,7 @@ static bool watchdog(struct slot *)
 /* Mostly small enough for a short stall to fill. */
 static bool backlog_kb(struct slot *)
 {
-	return try_write(PARAMETERS "backlog_kb", "%d",
-			 (int)one_of(0, 1, 2, 2, 4, 4, 4, 8, 16, 512));
+	return set_backlog_kb(one_of(0, 1, 2, 2, 4, 4, 4, 8, 16, 512));
 }
 
 static bool max_sample_rate(struct slot *)

@@ -50,7 +50,7 @@ static void run_era(bool borrows, uint64_t operations)
 	uint64_t end = operations_done() + operations;
 
 	may_open_cpu = borrows || random_one_in(4);
-	if (!set_watchdog(borrows && random_one_in(2)) ||
+	if (!set_watchdog(borrows && random_one_in(2)) || !set_backlog_kb(4) ||
 	    !set_counters(borrows ? "borrow" : "auto"))
 		err(1, "setting the mode");
 	crew_start(operate, random_bits());

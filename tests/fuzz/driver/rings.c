@@ -5,7 +5,8 @@
 #include "../../progs/lib/work.h"
 #include "fuzz.h"
 
-#define STALL_PERIODS 300
+#define STALL_BURSTS	24
+#define BURST_PERIODS	14
 
 bool slot_unmap(struct slot *slot)
 {
@@ -108,15 +109,16 @@ static bool stall(struct slot *slot)
 {
 	if (!slot_open(slot, drainable_attr(), 0, -1) || !slot_map(slot, 1, true))
 		return false;
-	/* The driver's worker finds a borrowed ring after its first overflow. */
-	spin(2 * DEFAULT_PERIOD);
-	sleep_ms(1);
-	spin(random_below(STALL_PERIODS) * DEFAULT_PERIOD);
+	/* The naps are for the driver's worker, and for cpu's rate limit. */
+	for (int bursts = random_below(STALL_BURSTS); bursts; bursts--) {
+		spin(BURST_PERIODS * DEFAULT_PERIOD);
+		sleep_ms(3);
+	}
 	return true;
 }
 
 const struct operation ring_operations[] = {
-	{ "mmap",	300, NEEDS_EVENT, map },
+	{ "mmap",	150, NEEDS_EVENT, map },
 	{ "munmap",	 50, NEEDS_MAPPING, unmap },
 	{ "mremap",	 30, NEEDS_MAPPING, move },
 	{ "mprotect",	 30, NEEDS_MAPPING, protect },
