@@ -1,0 +1,57 @@
+// SPDX-License-Identifier: GPL-2.0
+/*
+ * A libFuzzer target: all of "zenpmu verify". By its first byte, the input is
+ * the recording, its receipt or the saved ledger; the others are the sound
+ * files "plain" and "events" in the working directory.
+ *
+ * The command frees nothing and exits at an error, so link with --wrap=exit,
+ * look for no leaks, and keep each process short.
+ */
+#include <assert.h>
+#include <setjmp.h>
+#include <sys/mman.h>
+#include <unistd.h>
+
+#include "../../tools/zenpmu/lib/command.h"
+#include "../../tools/zenpmu/lib/output.h"
+
+static jmp_buf failure;
+static bool is_verifying;
+
+void __real_exit(int status);
+
+void __wrap_exit(int status)
+{
+	if (!is_verifying)
+		__real_exit(status);
+	assert(status == STATUS_FAILED);
+	longjmp(failure, 1);
+}
+
+static void verify(char *recording, char *option, char *file)
+{
+	char *argv[] = { "verify", "-l", "events", option, file, recording, NULL };
+
+	optind = 0;
+	is_verifying = true;
+	if (!setjmp(failure))
+		verify_command.run(sizeof(argv) / sizeof(*argv) - 1, argv);
+	is_verifying = false;
+}
+
+int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
+{
+	int fd = memfd_create("input", 0);
+	ssize_t written = write(fd, data, size);
+	char input[32];
+
+	assert(written == (ssize_t)size);
+	snprintf(input, sizeof(input), "/proc/self/fd/%d", fd);
+	output_is_json = size % 2;
+	if (size && *data == 'P')
+		verify(input, "-l", "events");
+	else
+		verify("plain", size && *data == '{' ? "-r" : "-l", input);
+	close(fd);
+	return 0;
+}
