@@ -36,8 +36,8 @@ compile_target() {
 # run_target NAME SEED RUNS [OPTION]...: libFuzzer takes 0 for "any seed".
 run_target() {
 	in_root "./$1" -seed=$(($2 + 1)) -runs="$3" -max_len=16384 -timeout=60 \
-		-reload=0 -close_fd_mask=3 -artifact_prefix="$KEPT/$1-" "${@:4}" \
-		"$1.corpus" 2>"$TMP/$1.log"
+		-reload=0 -close_fd_mask=3 -artifact_prefix="$KEPT/$1-" \
+		"${@:4}" "$1.corpus" 2>"$TMP/$1.log"
 	grep -Ev '^#[0-9]+\s+(NEW|REDUCE|pulse)' "$TMP/$1.log" | tail -n 60
 	grep -q "^Done $3 runs" "$TMP/$1.log"
 }
@@ -78,12 +78,12 @@ check "the reader survives $READER_RUNS inputs" \
 check_reaches recording record_count feature_parse recording_fail
 
 libraries=("$TOOL"/{lib,verify}/*.c -ljson-c -lm)
-compile_target verify "${libraries[@]}" -Wl,--wrap=exit
+compile_target verify "${libraries[@]}" -Dexit=exit_verify
 compile zenpmu "${libraries[@]}" "$TOOL"/{.,doctor,stat,status,topdown}/*.c
 cp "$SAMPLES"/{plain,events} "$TMP"
 cp "$SAMPLES/events" "$TMP/verify.corpus"
-in_root ./zenpmu verify -l events -s -r verify.corpus/receipt plain >/dev/null ||
-	bail "cannot make a receipt"
+in_root ./zenpmu verify -l events -s -r verify.corpus/receipt plain \
+	>/dev/null || bail "cannot make a receipt"
 check "verify survives $((VERIFY_BATCHES * VERIFY_RUNS)) inputs" \
 	run_verify_batches
 check_reaches verify ledger_consult receipt_consult judge report_print fail

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-/* A libFuzzer target: the reader of recordings takes any bytes, and leaks none. */
+/* A libFuzzer target: the reader of recordings takes any bytes. */
 #include <assert.h>
 
 #include "../../tools/zenpmu/recording/recording.h"

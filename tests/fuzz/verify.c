@@ -4,8 +4,8 @@
  * the recording, its receipt or the saved ledger; the others are the sound
  * files "plain" and "events" in the working directory.
  *
- * The command frees nothing and exits at an error, so link with --wrap=exit,
- * look for no leaks, and keep each process short.
+ * The command frees nothing and exits at an error, so compile it with
+ * -Dexit=exit_verify, look for no leaks, and keep each process short.
  */
 #include <assert.h>
 #include <setjmp.h>
@@ -16,27 +16,23 @@
 #include "../../tools/zenpmu/lib/output.h"
 
 static jmp_buf failure;
-static bool is_verifying;
 
-void __real_exit(int status);
-
-void __wrap_exit(int status)
+void exit_verify(int status)
 {
-	if (!is_verifying)
-		__real_exit(status);
 	assert(status == STATUS_FAILED);
 	longjmp(failure, 1);
 }
 
+/* A later option overrides an earlier one. */
 static void verify(char *recording, char *option, char *file)
 {
-	char *argv[] = { "verify", "-l", "events", option, file, recording, NULL };
+	char **argv = (char *[]){
+		"verify", "-l", "events", option, file, recording, NULL
+	};
 
 	optind = 0;
-	is_verifying = true;
 	if (!setjmp(failure))
-		verify_command.run(sizeof(argv) / sizeof(*argv) - 1, argv);
-	is_verifying = false;
+		verify_command.run(6, argv);
 }
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)

@@ -14,18 +14,20 @@
 #define VALID_REGS	(((1ULL << PERF_REG_X86_64_MAX) - 1) & \
 			 ~(0xfULL << PERF_REG_X86_DS))
 
-/* Fields that the drain replays on every kernel, and the others. */
+/* Fields that the drain replays on every kernel. */
 #define PLAIN_FIELDS	(PERF_SAMPLE_IP | PERF_SAMPLE_TID | PERF_SAMPLE_TIME | \
-			 PERF_SAMPLE_CPU | PERF_SAMPLE_PERIOD | PERF_SAMPLE_ID | \
+			 PERF_SAMPLE_CPU | PERF_SAMPLE_PERIOD | \
 			 PERF_SAMPLE_IDENTIFIER | PERF_SAMPLE_STREAM_ID | \
 			 PERF_SAMPLE_ADDR | PERF_SAMPLE_DATA_SRC | \
-			 PERF_SAMPLE_TRANSACTION)
-#define OTHER_FIELDS	PERF_SAMPLE_CALLCHAIN, PERF_SAMPLE_CALLCHAIN, \
-			PERF_SAMPLE_REGS_INTR, PERF_SAMPLE_REGS_USER, \
-			PERF_SAMPLE_STACK_USER, PERF_SAMPLE_READ, \
-			PERF_SAMPLE_RAW, PERF_SAMPLE_CGROUP, PERF_SAMPLE_WEIGHT, \
-			PERF_SAMPLE_WEIGHT_STRUCT, PERF_SAMPLE_PHYS_ADDR, \
-			PERF_SAMPLE_DATA_PAGE_SIZE, PERF_SAMPLE_CODE_PAGE_SIZE
+			 PERF_SAMPLE_ID | PERF_SAMPLE_TRANSACTION)
+
+static const uint64_t other_fields[] = {
+	PERF_SAMPLE_CALLCHAIN, PERF_SAMPLE_CALLCHAIN, PERF_SAMPLE_REGS_INTR,
+	PERF_SAMPLE_REGS_USER, PERF_SAMPLE_STACK_USER, PERF_SAMPLE_READ,
+	PERF_SAMPLE_RAW, PERF_SAMPLE_CGROUP, PERF_SAMPLE_WEIGHT,
+	PERF_SAMPLE_WEIGHT_STRUCT, PERF_SAMPLE_PHYS_ADDR,
+	PERF_SAMPLE_DATA_PAGE_SIZE, PERF_SAMPLE_CODE_PAGE_SIZE,
+};
 
 uint64_t random_extreme(void)
 {
@@ -67,7 +69,7 @@ static void choose_fields(struct perf_event_attr *attr)
 {
 	attr->sample_type = (random_bits() | random_bits()) & PLAIN_FIELDS;
 	while (random_one_in(2))
-		attr->sample_type |= one_of(OTHER_FIELDS);
+		attr->sample_type |= random_item(other_fields);
 	attr->sample_regs_intr = random_bits() & VALID_REGS;
 	attr->sample_regs_user = random_bits() & VALID_REGS;
 	attr->sample_stack_user = one_of(0, 8, 512, 3000, 8192, 65528);

@@ -12,7 +12,9 @@
 #include "../../progs/lib/books.h"
 #include "fuzz.h"
 
-#define KNOBS BOOKS "test/"
+#define KNOBS		BOOKS "test/"
+#define ON_EVENT	(NEEDS_ROOT | NEEDS_EVENT)
+#define ON_SAMPLER	(NEEDS_ROOT | NEEDS_SAMPLER)
 
 /* Now and then for a neighbour, which may be half opened or half closed. */
 static bool turn(const char *knob, const struct slot *slot, uint64_t most)
@@ -63,7 +65,7 @@ static bool read_book(struct slot *)
 		BOOKS "ledger", BOOKS "events", BOOKS "groups", BOOKS "groups",
 		BOOKS "live", KNOBS "hold_evicted", KNOBS "inject_sample",
 	};
-	int fd = open(books[random_below(ARRAY_SIZE(books))], O_RDONLY);
+	int fd = open(random_item(books), O_RDONLY);
 	char buffer[PAGE];
 	ssize_t size;
 
@@ -77,12 +79,12 @@ static bool read_book(struct slot *)
 }
 
 const struct operation book_operations[] = {
-	{ "hold_resident",	 8, NEEDS_ROOT | NEEDS_EVENT, hold_resident },
-	{ "hold_evicted",	 8, NEEDS_ROOT | NEEDS_EVENT, hold_evicted },
-	{ "fail_start_after",	 8, NEEDS_ROOT | NEEDS_EVENT, fail_start_after },
-	{ "pause_drain",	60, NEEDS_ROOT | NEEDS_SAMPLER, pause_drain },
-	{ "inject_sample",	80, NEEDS_ROOT | NEEDS_SAMPLER, inject_sample },
-	{ "fail_emit",		30, NEEDS_ROOT | NEEDS_SAMPLER, fail_emit },
+	{ "hold_resident",	 8, ON_EVENT, hold_resident },
+	{ "hold_evicted",	 8, ON_EVENT, hold_evicted },
+	{ "fail_start_after",	 8, ON_EVENT, fail_start_after },
+	{ "pause_drain",	60, ON_SAMPLER, pause_drain },
+	{ "inject_sample",	80, ON_SAMPLER, inject_sample },
+	{ "fail_emit",		30, ON_SAMPLER, fail_emit },
 	{ "read_book",		40, NEEDS_ROOT, read_book },
 	{}
 };

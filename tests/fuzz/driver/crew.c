@@ -14,7 +14,7 @@ bool is_root = true;
 
 static pid_t workers[FUZZ_CPUS];
 
-static void become_worker(void (*step)(void), bool as_root, uint16_t stream)
+static void become_worker(void (*job)(void), bool as_root, uint16_t stream)
 {
 	role = WORKER;
 	is_root = as_root;
@@ -27,11 +27,11 @@ static void become_worker(void (*step)(void), bool as_root, uint16_t stream)
 	/* A flipped bit may ask for sigtrap. */
 	signal(SIGTRAP, SIG_IGN);
 	random_start(stream);
-	for (;;)
-		step();
+	job();
+	_exit(1);
 }
 
-void crew_start(void (*step)(void), uint16_t stream)
+void crew_start(void (*job)(void), uint16_t stream)
 {
 	prctl(PR_SET_CHILD_SUBREAPER, 1);
 	for (int i = 0; i < FUZZ_CPUS; i++) {
@@ -39,7 +39,7 @@ void crew_start(void (*step)(void), uint16_t stream)
 		if (workers[i] < 0)
 			err(1, "fork");
 		if (!workers[i])
-			become_worker(step, i % 2, stream + i);
+			become_worker(job, i % 2, stream + i);
 		setpgid(workers[i], 0);
 	}
 }

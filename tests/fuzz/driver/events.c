@@ -125,7 +125,8 @@ static bool open_members(struct slot *leader)
 static bool open_into_ring(struct slot *owner)
 {
 	return open_into(&slots[random_below(SLOTS)], companion_of(owner),
-			 owner->fd, PERF_FLAG_FD_OUTPUT | PERF_FLAG_FD_NO_GROUP);
+			 owner->fd,
+			 PERF_FLAG_FD_OUTPUT | PERF_FLAG_FD_NO_GROUP);
 }
 
 static bool read_event(struct slot *slot)
@@ -169,7 +170,8 @@ static bool refresh(struct slot *slot)
 
 static bool set_period(struct slot *slot)
 {
-	uint64_t period = slot->attr.freq ? random_below(1000) : random_period();
+	uint64_t period = slot->attr.freq ? random_below(1000) :
+					    random_period();
 
 	return slot->attr.type != PERF_TYPE_SOFTWARE &&
 	       !ioctl(slot->fd, PERF_EVENT_IOC_PERIOD, &period);
@@ -218,7 +220,7 @@ const struct operation event_operations[] = {
 	{ "open_on_task",	200, 0, open_on_task },
 	{ "open_on_cpu",	 30, 0, open_on_cpu },
 	{ "open_members",	100, NEEDS_EVENT, open_members },
-	{ "open_into_ring",	 30, NEEDS_EVENT | NEEDS_MAPPING, open_into_ring },
+	{ "open_into_ring",	 30, NEEDS_EVENT, open_into_ring },
 	{ "close",		 60, NEEDS_EVENT, slot_close },
 	{ "read",		600, NEEDS_EVENT, read_event },
 	{ "poll",		200, NEEDS_EVENT, poll_event },

@@ -15,10 +15,16 @@
 #define FUZZ_CPUS	4
 #define SLOTS		12
 
+#define random_item(array) ({						\
+	__auto_type array_ = &(array);					\
+									\
+	(*array_)[random_below(ARRAY_SIZE(*array_))];			\
+})
+
 #define one_of(...) ({							\
 	const uint64_t choices_[] = { __VA_ARGS__ };			\
 									\
-	choices_[random_below(ARRAY_SIZE(choices_))];			\
+	random_item(choices_);						\
 })
 
 /* A thread's hold on an event. The mapping may outlive the descriptor. */
@@ -89,6 +95,7 @@ bool slot_close(struct slot *slot);
 /* rings.c */
 bool slot_map(struct slot *slot, size_t pages, bool writable);
 bool slot_unmap(struct slot *slot);
+void stall_and_catch_up(void);
 
 /* tasks.c */
 /* The caller, or one of its children or threads. */
@@ -100,13 +107,12 @@ bool drain_was_reached(void);
 
 /* machine.c */
 __printf(2, 3) bool try_write(const char *path, const char *format, ...);
-bool set_counters(const char *mode);
-bool set_watchdog(bool on);
-bool set_backlog_kb(int size);
+/* Settings under which a short stall fills a backlog, in that mode. */
+bool machine_reset(bool borrows);
 
 /* crew.c */
-/* Four processes that repeat @step. Each @stream makes other choices. */
-void crew_start(void (*step)(void), uint16_t stream);
+/* Four processes in the endless @job. Each @stream makes other choices. */
+void crew_start(void (*job)(void), uint16_t stream);
 /* Kills them and their offspring. It is an error if one has died before. */
 void crew_kill(void);
 

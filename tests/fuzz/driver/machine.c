@@ -9,7 +9,9 @@
 #include "fuzz.h"
 
 #define PARAMETERS	"/sys/module/zenpmu/parameters/"
+#define PMU		"/sys/bus/event_source/devices/zenpmu/"
 #define SYSCTL		"/proc/sys/kernel/"
+#define USUAL_RATE	100000
 
 bool try_write(const char *path, const char *format, ...)
 {
@@ -25,26 +27,38 @@ bool try_write(const char *path, const char *format, ...)
 	return written > 0;
 }
 
-bool set_counters(const char *mode)
+static bool set_counters(const char *mode)
 {
 	return try_write(PARAMETERS "counters", "%s", mode);
 }
 
-bool set_watchdog(bool on)
+static bool set_watchdog(bool on)
 {
 	return try_write(SYSCTL "nmi_watchdog", "%d", on);
 }
 
-bool set_backlog_kb(int size)
+static bool set_backlog_kb(int size)
 {
 	return try_write(PARAMETERS "backlog_kb", "%d", size);
+}
+
+static bool set_sample_rate(int rate)
+{
+	return try_write(PARAMETERS "max_sample_rate", "%d", rate);
+}
+
+bool machine_reset(bool borrows)
+{
+	return set_watchdog(borrows && random_one_in(2)) &&
+	       set_counters(borrows ? "borrow" : "auto") &&
+	       set_backlog_kb(4) && set_sample_rate(USUAL_RATE);
 }
 
 static bool counters(struct slot *)
 {
 	static const char *const modes[] = { "auto", "auto", "own", "borrow" };
 
-	return set_counters(modes[random_below(ARRAY_SIZE(modes))]);
+	return set_counters(random_item(modes));
 }
 
 static bool watchdog(struct slot *)
@@ -60,8 +74,7 @@ static bool backlog_kb(struct slot *)
 
 static bool max_sample_rate(struct slot *)
 {
-	return try_write(PARAMETERS "max_sample_rate", "%d",
-			 (int)one_of(1, 1000, 100000, 100000, 100000, INT32_MAX));
+	return set_sample_rate(one_of(1, 1000, USUAL_RATE, INT32_MAX));
 }
 
 /* Only for a moment: it logs each context switch. */
@@ -81,8 +94,8 @@ static bool paranoid(struct slot *)
 
 static bool mux_interval(struct slot *)
 {
-	return try_write("/sys/bus/event_source/devices/zenpmu/perf_event_mux_interval_ms",
-			 "%d", (int)one_of(2, 4, 20));
+	return try_write(PMU "perf_event_mux_interval_ms", "%d",
+			 (int)one_of(2, 4, 20));
 }
 
 static bool hotplug(struct slot *)

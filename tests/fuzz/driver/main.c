@@ -27,6 +27,14 @@
 uint32_t zenpmu_type;
 bool may_open_cpu;
 
+/* Chance alone takes too long to fill a backlog and to read it. */
+static void work_at_random(void)
+{
+	stall_and_catch_up();
+	for (;;)
+		operate();
+}
+
 static void await_workers(uint64_t operations)
 {
 	uint64_t deadline = now_ns() + STANDSTILL_MS * NSEC_PER_MSEC;
@@ -50,10 +58,9 @@ static void run_era(bool borrows, uint64_t operations)
 	uint64_t end = operations_done() + operations;
 
 	may_open_cpu = borrows || random_one_in(4);
-	if (!set_watchdog(borrows && random_one_in(2)) || !set_backlog_kb(4) ||
-	    !set_counters(borrows ? "borrow" : "auto"))
+	if (!machine_reset(borrows))
 		err(1, "setting the mode");
-	crew_start(operate, random_bits());
+	crew_start(work_at_random, random_bits());
 	while (operations_done() < end) {
 		await_workers(PACE);
 		operate();
@@ -97,7 +104,8 @@ static void fuzz(uint64_t operations)
 	check(all_kinds_succeeded(), "each kind of operation has succeeded");
 	check(ledger_has_each_fate(),
 	      "samples were emitted, filtered, throttled and dropped");
-	check(drain_was_reached(), "the drain replayed and merged in both modes");
+	check(drain_was_reached(),
+	      "the drain replayed and merged in both modes");
 }
 
 int main(int argc, char **argv)

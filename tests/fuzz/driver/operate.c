@@ -78,12 +78,13 @@ static struct slot *slot_for(const struct operation *operation)
 /* A kind that has yet to succeed is favoured, so that a short run has all. */
 static bool is_drawn(const struct kind *kind)
 {
-	if (kind->is_supervisors != (role == SUPERVISOR))
+	bool supervises = role == SUPERVISOR;
+
+	if (kind->is_supervisors != supervises)
 		return false;
-	if (!kind->tally->succeeded[is_root] && random_one_in(16))
+	if (!kind->tally->succeeded[is_root] && random_one_in(2))
 		return true;
-	return random_below(max_weight[kind->is_supervisors]) <
-	       kind->operation->weight;
+	return random_below(max_weight[supervises]) < kind->operation->weight;
 }
 
 void operate(void)
@@ -132,7 +133,8 @@ void report_operations(void)
 	for (const struct kind *kind = kinds; kind < kinds + nr_kinds; kind++)
 		diag("%-18s %8" PRIu64 " %8" PRIu64 " %8" PRIu64 " %8llu",
 		     kind->operation->name, kind->tally->tried,
-		     kind->tally->succeeded[true], kind->tally->succeeded[false],
+		     kind->tally->succeeded[true],
+		     kind->tally->succeeded[false],
 		     kind->tally->ns / NSEC_PER_MSEC);
 	diag("%-18s %8" PRIu64, "all", operations_done());
 }

@@ -11,18 +11,15 @@
 #include "fuzz.h"
 
 /* The naps grow, so the unload finds a gap however slow the machine is. */
-static void use_briefly(void)
+static void come_and_go(void)
 {
-	static unsigned int uses;
-	struct slot *slot = slots;
-
-	if (slot_open(slot, random_attr(), 0, -1)) {
-		slot_map(slot, 1, true);
+	for (uint64_t longest_us = 500;; longest_us += longest_us / 16) {
+		slot_open(slots, random_attr(), 0, -1);
 		spin(random_below(500000));
-		slot_unmap(slot);
-		slot_close(slot);
+		slot_unmap(slots);
+		slot_close(slots);
+		usleep(random_below(longest_us));
 	}
-	usleep(random_below(++uses * 500));
 }
 
 static bool unload(void)
@@ -36,7 +33,7 @@ void reload_under_fire(uint16_t stream)
 
 	if (module < 0)
 		err(1, "opening $ZENPMU_KO");
-	crew_start(use_briefly, stream);
+	crew_start(come_and_go, stream);
 	sleep_ms(20 + random_below(50));
 	check(wait_until(PATIENCE_MS, unload()) &&
 	      !syscall(SYS_finit_module, module, "test_knobs=1", 0),

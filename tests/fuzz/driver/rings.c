@@ -7,6 +7,7 @@
 
 #define STALL_BURSTS	24
 #define BURST_PERIODS	14
+#define CATCH_UP_READS	3
 
 bool slot_unmap(struct slot *slot)
 {
@@ -99,22 +100,37 @@ static bool scribble(struct slot *slot)
 		(__u64 *)control + random_below(PAGE / sizeof(__u64)),
 	};
 
-	*words[random_below(ARRAY_SIZE(words))] =
-		one_of(0, control->data_head) + random_extreme();
+	*random_item(words) = one_of(0, control->data_head) + random_extreme();
+	return true;
+}
+
+static bool stall_for(struct slot *slot, int bursts)
+{
+	if (!slot_open(slot, drainable_attr(), 0, -1) ||
+	    !slot_map(slot, 1, true))
+		return false;
+	/* The naps are for the driver's worker, and for cpu's rate limit. */
+	while (bursts--) {
+		spin(BURST_PERIODS * DEFAULT_PERIOD);
+		sleep_ms(3);
+	}
 	return true;
 }
 
 /* Leaves an event with a backlog for the other operations to meet. */
 static bool stall(struct slot *slot)
 {
-	if (!slot_open(slot, drainable_attr(), 0, -1) || !slot_map(slot, 1, true))
-		return false;
-	/* The naps are for the driver's worker, and for cpu's rate limit. */
-	for (int bursts = random_below(STALL_BURSTS); bursts; bursts--) {
-		spin(BURST_PERIODS * DEFAULT_PERIOD);
+	return stall_for(slot, random_below(STALL_BURSTS));
+}
+
+void stall_and_catch_up(void)
+{
+	if (!stall_for(slots, STALL_BURSTS))
+		return;
+	for (int reads = 0; reads < CATCH_UP_READS; reads++) {
+		consume(slots);
 		sleep_ms(3);
 	}
-	return true;
 }
 
 const struct operation ring_operations[] = {

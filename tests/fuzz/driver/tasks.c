@@ -38,7 +38,7 @@ static void live_briefly(uint16_t stream)
 {
 	role = OFFSPRING;
 	random_start(stream);
-	/* A child has no copy of a ring's mapping, and a thread leaves it be. */
+	/* A child has no copy of a mapping, and a thread leaves it be. */
 	for (int i = 0; i < SLOTS; i++)
 		slots[i].control = NULL;
 	for (int steps = random_below(OFFSPRING_STEPS); steps; steps--)
