@@ -8,7 +8,6 @@
 #include <linux/slab.h>
 
 #include <zenpmu/backlog.h>
-#include <zenpmu/ledger.h>
 #include <zenpmu/log.h>
 
 #define MIN_QUEUE_WORDS		8
@@ -80,7 +79,6 @@ static struct zenpmu_backlog *alloc_capped(size_t bytes,
 		kvfree(backlog);
 		return NULL;
 	}
-	zenpmu_hold(ZENPMU_LIVE_BACKLOG_BYTES, bytes);
 	return backlog;
 }
 
@@ -127,6 +125,5 @@ void zenpmu_backlog_free(struct zenpmu_backlog *backlog)
 	mutex_lock(&backlogs_lock);
 	list_del(&backlog->entry);
 	mutex_unlock(&backlogs_lock);
-	zenpmu_hold(ZENPMU_LIVE_BACKLOG_BYTES, -backlog->bytes);
 	kvfree(backlog);
 }

@@ -75,6 +75,22 @@ static struct zenpmu_ring *find_ring(struct zenpmu_stream *stream,
 	return NULL;
 }
 
+/* "live" shows a backlog from when it takes samples until it has been freed. */
+static void book_backlog(struct zenpmu_stream *stream)
+{
+	smp_mb__before_atomic();	/* after the pointers that publish it */
+	zenpmu_hold(ZENPMU_LIVE_BACKLOG_BYTES,
+		    worker_dereference(stream->backlog)->bytes);
+}
+
+static void free_booked_backlog(struct zenpmu_backlog *backlog)
+{
+	long bytes = backlog ? backlog->bytes : 0;
+
+	zenpmu_backlog_free(backlog);
+	zenpmu_hold(ZENPMU_LIVE_BACKLOG_BYTES, -bytes);
+}
+
 /* A backlog outlasts a change of ring, but not the lack of one. */
 static void look_for_ring(struct work_struct *work)
 {
@@ -99,6 +115,8 @@ static void look_for_ring(struct work_struct *work)
 		old_backlog = rcu_replace_pointer(stream->backlog, NULL, true);
 	rcu_assign_pointer(stream->ring, ring);
 	WRITE_ONCE(stream->seen_rb, target.rb);
+	if (ring && !old_ring)
+		book_backlog(stream);
 
 	if (old_ring && old_ring != ring)
 		synchronize_rcu();
@@ -110,7 +128,7 @@ static void look_for_ring(struct work_struct *work)
 	if (rcu_access_pointer(stream->event))
 		zenpmu_drain_abandon(stream);
 	raw_spin_unlock_irq(&stream->lock);
-	zenpmu_backlog_free(old_backlog);
+	free_booked_backlog(old_backlog);
 }
 
 /* What the NMI cannot do itself. */
@@ -149,7 +167,7 @@ static void free_stream(struct work_struct *work)
 						    typeof(*stream), free);
 
 	cancel_delayed_work_sync(&stream->look);
-	zenpmu_backlog_free(worker_dereference(stream->backlog));
+	free_booked_backlog(worker_dereference(stream->backlog));
 	zenpmu_ring_put(worker_dereference(stream->ring));
 	if (stream->mm)
 		mmdrop(stream->mm);
