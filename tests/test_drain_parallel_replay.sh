@@ -5,9 +5,7 @@
 # variants: borrow
 # boot: --parallel --smp 4
 . "$(dirname "$0")/lib/driver.sh"
-. "$(dirname "$0")/lib/stall.sh"
 
 plan 20
-allow_slow_nmis
 run_checks stall_replay replay
 finish

@@ -6,9 +6,7 @@
 # also: 6.1 latest
 # variants: borrow
 . "$(dirname "$0")/lib/driver.sh"
-. "$(dirname "$0")/lib/stall.sh"
 
 plan 6
-allow_slow_nmis
 run_checks stall_mappings churn
 finish

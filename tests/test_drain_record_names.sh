@@ -13,7 +13,6 @@ jobs=40
 
 plan 8
 skip_kernel_symbols
-allow_slow_nmis
 record_stalled zenpmu "${OPTIONS[@]}"
 read_script
 check_file_is_whole

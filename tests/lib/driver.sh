@@ -38,6 +38,19 @@ provide_module() {
 	load_module test_knobs=1 ${header[module]} || bail "cannot load zenpmu"
 }
 
+# calm_guest: for the rest of the boot, since the next test needs it as much.
+calm_guest() {
+	# Or the checkout is written back in mid-test. That takes 13 ms from the
+	# one clock that the vCPUs share, and scaled counts come out wrong.
+	sync
+	# An NMI that another vCPU's turn falls into looks slow, and the kernel
+	# would throttle the cpu driver's events in every later test.
+	[[ ${header[fresh]} == yes ]] ||
+		put_back /proc/sys/kernel/perf_cpu_time_max_percent 0
+	# On the host's clock, a vCPU can stand still for much of any deadline.
+	[[ ${header[boot]} != *--parallel* ]] || export ZENPMU_SETTLE_SECONDS=20
+}
+
 # plan COUNT: the test's own checks, without the closing ones.
 plan() {
 	read_header "$0" || exit
@@ -45,6 +58,7 @@ plan() {
 	in_rig || [[ ${header[runs]} == host-safe ]] ||
 		skip_all "runs only in the rig"
 
+	! in_rig || calm_guest
 	plan_depth=${#cleanup_commands[@]}
 	dmesg_mark
 	plan_marker=$dmesg_marker
@@ -97,7 +111,7 @@ module_is_gone() {
 finish() {
 	cleanup_to "$plan_depth"
 	if module_loaded; then
-		wait_until 1 live_is_zero >/dev/null
+		wait_until "${ZENPMU_SETTLE_SECONDS:-1}" live_is_zero >/dev/null
 		check "live is back at zero" live_is_zero
 		check "the ledger balances" books_balance
 	else

@@ -155,7 +155,7 @@ static void rollback(void)
 	spin_ms(WATCH_MS);
 	check_eq(0, members_counting(&group), "no member counts");
 	check_eq(0, sampler_collect(&group), "the leader takes no sample");
-	check(wait_until(1000, group_has(group.id, "counters=-")) &&
+	check(wait_until(5000, group_has(group.id, "counters=-")) &&
 	      pinned_group_fits(), "no member keeps a counter");
 
 	knob_set("fail_start_after", group.id, 0);

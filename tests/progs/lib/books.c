@@ -118,7 +118,9 @@ bool live_is_current(void)
 
 bool live_settles(void)
 {
-	return wait_until(1000, live_is_zero());
+	int seconds = atoi(getenv("ZENPMU_SETTLE_SECONDS") ?: "1");
+
+	return wait_until(seconds * 1000, live_is_zero());
 }
 
 uint64_t event_field(uint64_t id, const char *key)
