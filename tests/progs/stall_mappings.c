@@ -24,7 +24,7 @@ static struct stall open_bystander(struct stall *stall)
 	struct perf_event_attr attr = stall_attr("zenpmu", true);
 	struct stall bystander = { .name = "a bystander" };
 
-	attr.sample_period *= 4;
+	attr.sample_period = 4 * event_attr(stall->sampler.fd)->sample_period;
 	bystander.sampler = sampler_open(&attr, stall->worker, -1, 1, 2);
 	event_enable(bystander.sampler.fd);
 	stall_prime(stall, 2);
@@ -206,8 +206,7 @@ static void disturb(struct stall *stall)
 static void churn(void)
 {
 	for (enum scope scope = SCOPE_CPU; scope <= SCOPE_TASK; scope++) {
-		struct stall stall = stall_open(stall_attr("zenpmu", true),
-						scope);
+		struct stall stall = stall_open_unthrottled(scope);
 		struct stall bystander = open_bystander(&stall);
 		struct sampler *sampler = &stall.sampler;
 		int rounds = 0;

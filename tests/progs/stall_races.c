@@ -14,7 +14,9 @@
 
 #define ROUNDS		8
 #define HOPS		40
-#define HOP_PERIODS	50
+#define HOP_PERIODS	(50 * UNTHROTTLED)
+/* A round's head start, whether the host favours the reader or the task. */
+#define LEAST_QUEUED	100
 #define SAMPLE_SIZE	56
 
 static struct outcome {
@@ -55,6 +57,8 @@ static bool has_exited(pid_t child)
 /* Room comes in scraps, so that the backlog drains at all sorts of moments. */
 static void read_in_fits(struct stall *stall)
 {
+	wait_until(PATIENCE_MS, has_exited(stall->worker) ||
+		   ledger("queued") >= LEAST_QUEUED);
 	while (!has_exited(stall->worker)) {
 		if (ledger("queued"))
 			for (long n = random() % 100; n; n--)
@@ -67,7 +71,7 @@ static void read_in_fits(struct stall *stall)
 
 static void race_once(void)
 {
-	struct stall stall = stall_open(stall_attr("zenpmu", true), SCOPE_TASK);
+	struct stall stall = stall_open_unthrottled(SCOPE_TASK);
 	struct sampler *sampler = &stall.sampler;
 
 	watched = &stall;
@@ -91,7 +95,7 @@ static void wandering_task(void)
 		srandom(round);
 		race_once();
 	}
-	check_range(ROUNDS * 100, INT32_MAX, outcome.replayed,
+	check_range(ROUNDS * LEAST_QUEUED, INT32_MAX, outcome.replayed,
 		    "the drain was at work");
 	check_eq(0, outcome.torn, "no record is torn");
 	check_eq(0, outcome.out_of_order, "none is out of order");

@@ -117,6 +117,14 @@ struct stall stall_open(struct perf_event_attr attr, enum scope scope)
 	return stall;
 }
 
+struct stall stall_open_unthrottled(enum scope scope)
+{
+	struct perf_event_attr attr = stall_attr("zenpmu", true);
+
+	attr.sample_period *= UNTHROTTLED;
+	return stall_open(attr, scope);
+}
+
 static void idle_away(uint64_t periods)
 {
 	spin_periods(periods);
@@ -287,13 +295,6 @@ bool weight_is_whole(const struct stall *stall)
 
 	if (count && count - sampler->seen.period <
 		     tasks * event_attr(sampler->fd)->sample_period)
-		return true;
-	/*
-	 * Where NMIs are slow, the time limit may have lengthened the period
-	 * under way. The books must then account for it to the last event.
-	 */
-	if (count && ledger("throttled") && count - sampler->seen.period ==
-	    sampler_books(sampler, "period_unfinished"))
 		return true;
 	diag("%" PRIu64 " counted, %" PRIu64 " in the samples", count,
 	     sampler->seen.period);

@@ -15,6 +15,11 @@
 #define STALL_PAGES	8
 /* The samples of usual_attr(), 56 bytes each, that fill such a ring. */
 #define RINGFUL		(STALL_PAGES * 4096 / 56)
+/*
+ * On the host's clock, an NMI lasts a third of a usual period or more, and the
+ * driver may lengthen the next. Periods of this many leave the limit far off.
+ */
+#define UNTHROTTLED	8
 /* How long anything may take that only a broken driver never finishes. */
 #define PATIENCE_MS	20000
 
@@ -53,6 +58,8 @@ void wait_for_backlogs(unsigned int count);
 
 /* An idle worker, and an enabled event whose backlog is ready. */
 struct stall stall_open(struct perf_event_attr attr, enum scope scope);
+/* The same for a parallel guest: weighted, with the UNTHROTTLED period. */
+struct stall stall_open_unthrottled(enum scope scope);
 /* Finding a ring may take an overflow: work a little, and wait for them all. */
 void stall_prime(struct stall *stall, unsigned int backlogs);
 /* Waits for the driver to let go, so that either PMU can be opened next. */
