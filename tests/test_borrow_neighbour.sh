@@ -5,18 +5,22 @@
 # also: 6.1 latest
 . "$(dirname "$0")/lib/driver.sh"
 . "$(dirname "$0")/lib/borrow.sh"
+. "$(dirname "$0")/lib/samples.sh"
 
 plan 7
 skip_kernel_symbols
 occupy_counters
+# Started beforehand, so that its own work is all that the recordings see.
+start_stopped -c 0 300M
+spinner=$!
 start_recording cpu
 neighbour=$recorder
 start_recording zenpmu -m 2
 check_eq "zenpmu borrows" 2 "$(event_ids state=open mode=borrow | wc -l)"
 
 kill -STOP "$recorder"
-background taskset -c 0 spin 300M
-spinner=$!
+await_quiet
+kill -CONT "$spinner"
 wait "$spinner"
 check_ge "its ring is full, and samples wait" 100 "$(ledger queued)"
 kill -CONT "$recorder"

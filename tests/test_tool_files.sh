@@ -2,6 +2,7 @@
 # SPDX-License-Identifier: GPL-2.0
 # title: zenpmu verify tells whole recordings from cut, changed and foreign ones
 # runs: native
+# timeout: 600
 
 . "$(dirname "$0")/lib/ktap.sh"
 . "$(dirname "$0")/lib/cleanup.sh"

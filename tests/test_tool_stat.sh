@@ -49,11 +49,12 @@ test_scaled() {
 		"$(report '.events[1].count')" "$(report '2 * .events[1].margin')"
 }
 
-# The rate of a steady loop is the same in every slice.
+# The rate of a steady loop is the same in every slice, but for the time that
+# the other vCPU takes: in a long run that is far below the 1%.
 test_steady() {
 	local groups='{instructions,cycles,r0c1,r0c2},{r0c3,r0c4,r0c5}'
 
-	tool stat -e "$groups" -- spin 100M
+	tool stat -e "$groups" -- spin 1G
 	check_report "a steady load has a narrow bar, and so has its IPC" 0 \
 		'(.events[0] | .state, .margin < .count / 100),
 		 (.ratios[0] | .name, .margin != null and .margin < 0.02)' \
@@ -65,13 +66,14 @@ test_steady() {
 		"instructions:u scaled null no_margin"
 }
 
-# test_interrupted SIGNAL STATUS [COMMAND...]
+# test_interrupted SIGNAL STATUS [COMMAND...]: the command makes $TMP/started.
 test_interrupted() {
 	local signal=$1 expected=$2
 
 	shift 2
 	background zenpmu stat -a -o "$TMP/out" "$@"
 	wait_until 20 at_least 6 live counters
+	(($# == 0)) || wait_until 20 test -e "$TMP/started"
 	stop $! "$signal"
 	check_match "it reports at SIG$signal${1:+, and ends its command}" \
 		"^$expected: +[1-9][0-9]* +cycles.* ipc .* l2_miss_ratio " \
@@ -86,7 +88,7 @@ test_scaled
 test_steady
 test_interrupted INT 0
 # Only perf 7 tells that a signal ended its command.
-test_interrupted TERM "[01]" sleep infinity
+test_interrupted TERM "[01]" sh -c ": >$TMP/started; exec sleep infinity"
 tool stat -- /nonexistent
 check_refusal "a command that does not start is no measurement" 3 "No such file"
 finish

@@ -81,6 +81,8 @@ test_cpu() {
 need_tool
 plan 12
 skip_kernel_symbols
+# A workload that migrates leaves an unfinished period on each CPU.
+taskset -pc 0 $$ >/dev/null || bail "cannot move to CPU 0"
 test_formats
 test_stalls
 test_cpu

@@ -91,7 +91,9 @@ class Plan:
         return self.cost_job("switch", settings, 1000 if long else 200)
 
     def sample(self, events: int) -> Job:
-        return self.cost_job("sample", f"events={events}", 1000)
+        # In a short run, one task switch would show in the accesses.
+        return replace(self, quick=False).cost_job(
+            "sample", f"events={events}", 1000)
 
     def rotate(self, groups: int, interval_ms: int = 1) -> Job:
         return self.cost_job(

@@ -86,7 +86,8 @@ static void steady(void)
 {
 	struct rivals rivals = open_rivals(0, -1, false);
 
-	for (int i = 0; i < 4; i++) {
+	/* Among so many slices, one disturbed slice hardly shows. */
+	for (int i = 0; i < 20; i++) {
 		work();
 		event_ioctl(rivals.first[0], PERF_EVENT_IOC_RESET, 0);
 	}

@@ -8,10 +8,13 @@
 
 #include "lib/books.h"
 #include "lib/check.h"
+#include "lib/counting.h"
 #include "lib/sampler.h"
 #include "lib/work.h"
 
 #define MAX_CPUS	4
+/* Seconds of samples, for a reader whose vCPU the host does not run. */
+#define VAST_PAGES	512
 
 static void without_ring(void)
 {
@@ -177,7 +180,8 @@ static void rotation(void)
 	cpus = cpus < MAX_CPUS ? cpus : MAX_CPUS;
 	attr.sample_period *= 16;
 	for (i = 0; i < 2 * cpus; i++)
-		groups[i] = sampler_fill_cpu(&attr, i / 2);
+		groups[i] = sampler_open(&attr, -1, i / 2, free_counters(),
+					 VAST_PAGES);
 	for (i = 0; i < 2 * cpus; i++)
 		event_enable(groups[i].fd);
 	for (i = 0; i < cpus; i++)

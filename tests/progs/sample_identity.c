@@ -16,9 +16,13 @@
 
 static struct sampler open_small(struct perf_event_attr *attr, pid_t pid)
 {
+	struct sampler sampler;
+
 	/* Without a weight, no sample is merged into another. */
 	attr->sample_type &= ~PERF_SAMPLE_PERIOD;
-	return sampler_open(attr, pid, 0, 1, PAGES);
+	sampler = sampler_open(attr, pid, 0, 1, PAGES);
+	sampler_await_backlog();
+	return sampler;
 }
 
 /* The next sample, as long as the count says that one is to come. */

@@ -2,6 +2,7 @@
 /* The driver's limits on the sample rate and on the time spent in NMIs. */
 #include <err.h>
 #include <stdio.h>
+#include <sys/param.h>
 
 #include "lib/check.h"
 #include "lib/model.h"
@@ -9,7 +10,9 @@
 #include "lib/work.h"
 
 #define RATE_LIMIT	"/sys/module/zenpmu/parameters/max_sample_rate"
-#define WORK		50000000
+#define LEAST_WORK	50000000
+/* So many that those of the first burst are well within the tolerance. */
+#define LEAST_SAMPLES	200
 #define PAGES		2048
 
 static uint64_t rate_limit(void)
@@ -21,6 +24,12 @@ static uint64_t rate_limit(void)
 		err(1, RATE_LIMIT);
 	fclose(file);
 	return rate;
+}
+
+/* In instructions, which are the rig's nanoseconds. */
+static uint64_t work_size(void)
+{
+	return MAX(LEAST_WORK, LEAST_SAMPLES * NSEC_PER_SEC / rate_limit());
 }
 
 static uint64_t retired(void)
@@ -35,12 +44,12 @@ static uint64_t retired(void)
  */
 static uint64_t check_slowdown(struct sampler *sampler, const char *name)
 {
-	uint64_t start = now_ns(), instructions = retired();
+	uint64_t work = work_size(), start = now_ns(), instructions = retired();
 
 	event_enable(sampler->fd);
-	spin(WORK);
+	spin(work);
 	event_disable(sampler->fd);
-	check_range(100, 149, 100 * (retired() - instructions) / WORK,
+	check_range(100, 149, 100 * (retired() - instructions) / work,
 		    "%s slows the task by less than half", name);
 	return now_ns() - start;
 }
@@ -53,12 +62,13 @@ static uint64_t check_throttled(struct sampler *sampler)
 	sampler_collect(sampler);
 	check_range(1, INT64_MAX, sampler_books(sampler, "throttled"),
 		    "the books show the throttling");
-	check_within(WORK, event_count(sampler->fd), 1, "the count is right");
+	check_within(work_size(), event_count(sampler->fd), 1,
+		     "the count is right");
 	check_eq(event_count(sampler->fd),
 		 sampler->seen.period +
 		 sampler_books(sampler, "period_unfinished"),
 		 "the samples' periods add up to it");
-	check_range(WORK * 0.95, INT64_MAX, sampler->seen.period,
+	check_range(work_size() * 0.95, INT64_MAX, sampler->seen.period,
 		    "sampling goes on to the end");
 	return sampler->seen.samples * NSEC_PER_SEC / elapsed;
 }

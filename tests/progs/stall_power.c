@@ -44,6 +44,9 @@ static void check_new_event(enum scope scope)
 {
 	struct stall stall = stall_open(stall_attr("zenpmu", true), scope);
 
+	/* The priming's samples alone would use up the tolerance. */
+	stall_read(&stall);
+	stall.sampler.seen = (struct ring_totals) {};
 	stall_through(&stall, run_phases, RINGFUL);
 	stall_catch_up(&stall);
 	check_within(RINGFUL, stall.sampler.seen.samples, 1,

@@ -87,11 +87,16 @@ uint64_t sampler_collect(struct sampler *sampler)
 	return sampler->seen.samples;
 }
 
-void sampler_pause_drain(const struct sampler *sampler)
+void sampler_await_backlog(void)
 {
 	/* A worker allocates the backlog, soon after the ring is mapped. */
 	if (!wait_until(5000, live_is_current() && live("backlog_bytes")))
 		errx(1, "the sampler has no backlog");
+}
+
+void sampler_pause_drain(const struct sampler *sampler)
+{
+	sampler_await_backlog();
 	knob_set("pause_drain", sampler->id, 1);
 }
 

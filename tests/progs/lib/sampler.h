@@ -40,6 +40,8 @@ void sampler_run(struct sampler *sampler, double periods);
 bool sampler_next(struct sampler *sampler, struct record *record);
 /* Empty the ring. Returns the number of samples seen since the open. */
 uint64_t sampler_collect(struct sampler *sampler);
+/* Until a full ring loses nothing. Only one sampler may have a ring. */
+void sampler_await_backlog(void);
 /* From now on, its samples are queued. No other sampler may have a ring. */
 void sampler_pause_drain(const struct sampler *sampler);
 /* The leader's figure in the driver's books. */
