@@ -86,6 +86,9 @@ bool zenpmu_emit(const struct zenpmu_parcel *parcel,
 		return false;
 	}
 
+	/* 6.1 looks up its page without setting it, unless it is output too. */
+	if (!ZENPMU_CAN_PRESET)
+		data->addr = 0;
 	data->type = NOT_OUTPUT;
 	handler(event, data, regs);
 	return settle(parcel, mark, ZENPMU_BPF_IN_HANDLER && event->prog &&
