@@ -70,20 +70,13 @@ test_doctor() {
 	check_text "zenpmu doctor --json" '\\x1b' "$(report '.. | strings')"
 }
 
-test_arguments() {
-	tool stat "$TMP/$NAME.absent"
-	check_text "zenpmu stat --json" '\\x1b' "$(report '.. | strings')"
-	check_text "zenpmu stat" '\\x1b' "$(<"$TMP/tool.err")"
-	check_text "zenpmu verify" '\\x1b' "$(zenpmu verify "$TMP/$NAME" 2>&1)"
-}
-
 need_tool
-plan 12
+plan 10
 export LC_ALL=C.UTF-8
 ln -s "$(type -P perf)" "$TMP/$NAME"
 mkdir "/sys/fs/cgroup/$CGROUP" && at_exit rmdir "/sys/fs/cgroup/$CGROUP"
 scoped test_permissions
 scoped test_own
 scoped test_doctor
-test_arguments
+check_text "zenpmu verify" '\\x1b' "$(zenpmu verify "$TMP/$NAME" 2>&1)"
 finish

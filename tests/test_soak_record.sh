@@ -3,7 +3,7 @@
 # title: Half an hour of perf record -a with random stalls loses nothing
 # runs: rig-only
 # only: soak
-# boot: --parallel --smp 3
+# boot: --parallel --smp 3 --append slub_debug=F
 # timeout: 2400
 . "$(dirname "$0")/lib/driver.sh"
 . "$(dirname "$0")/lib/memory.sh"

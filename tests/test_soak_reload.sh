@@ -4,6 +4,7 @@
 # runs: rig-only
 # only: soak
 # fresh: yes
+# boot: --append slub_debug=F
 # timeout: 3600
 . "$(dirname "$0")/lib/driver.sh"
 . "$(dirname "$0")/lib/memory.sh"

@@ -2,23 +2,19 @@
 # shellcheck shell=bash
 #
 # Whether the kernel's memory stays flat. /proc/meminfo counts pages, in which
-# a small leak hides for long, so the slabs' objects are counted too.
+# a small leak hides for long, so the slabs' objects are counted too. Boot with
+# slub_debug=F, or a slab that a CPU allocates from counts as full.
 
 declare -A memory_early memory_now
 
-# A count is exact only from a shrink to the next allocation. Reads from sysfs
-# allocate too, but the same each time.
 count_objects() {
 	local cache count
 
 	memory_now[objects]=0
-	for cache in /sys/kernel/slab/*; do
-		[[ ! -L $cache ]] || continue
-		put "$cache/shrink" 1
-		read -r count _ <"$cache/objects"
-		memory_now[$cache]=$count
+	while read -r cache count _; do
+		memory_now[slab $cache]=$count
 		((memory_now[objects] += count))
-	done
+	done <<<"$(tail -n +3 /proc/slabinfo)"
 }
 
 # The page cache and deferred frees go first.
@@ -60,7 +56,8 @@ check_memory_is_flat() {
 	measure_memory
 	for cache in "${!memory_now[@]}"; do
 		growth=$((${memory_now[$cache]} - ${memory_early[$cache]:-0}))
-		[[ $cache != /* ]] || ((growth < 10)) || diag "$cache: $growth more"
+		[[ $cache == slab* ]] && ((growth >= 10)) &&
+			diag "$cache: $growth more"
 	done
 	check_growth objects "in slabs" $(($1 / 2))
 	check_growth Slab kB 512

@@ -29,7 +29,8 @@
 	rule(unnamed_bits) rule(features) rule(idle) rule(shared)	\
 	rule(disabled_members) rule(outstaying) rule(turns)		\
 	rule(kernel_work) rule(children) rule(frequency) rule(skid)	\
-	rule(stack_omitted) rule(full_ring) rule(no_ring)
+	rule(throttled) rule(full_ring) rule(merged)			\
+	rule(stack_omitted) rule(no_ring)
 #define AS_ENUM(name)	RULE_##name,
 #define AS_TEXT(name)	#name,
 
@@ -184,6 +185,17 @@ static bool has_omitted_stack(const struct pair *p, enum trait trait)
 		trait == TRAIT_USER_REGS);
 }
 
+static bool has_heirs(const struct pair *p)
+{
+	return p->attr->inherit && p->trial->forks && p->trial->target < ON_CPU;
+}
+
+static bool may_have_merged(const struct pair *p)
+{
+	return p->zenpmu->merged && p->trial->events[p->index].stalls &&
+	       p->attr->sample_type & PERF_SAMPLE_PERIOD;
+}
+
 static void compare_traits(const struct pair *p)
 {
 	static const char *const names[NR_TRAITS] = {
@@ -192,7 +204,8 @@ static void compare_traits(const struct pair *p)
 		"the stack", "regs_intr", "a memory field", "the cgroup",
 	};
 	const struct result *theirs = p->theirs, *ours = p->ours;
-	bool period_varies = p->attr->freq ||
+	bool period_varies = p->attr->freq || may_have_merged(p) ||
+			     p->zenpmu->throttled ||
 			     (p->trial->request == PERF_EVENT_IOC_PERIOD &&
 			      p->trial->steered == p->index);
 
@@ -211,17 +224,30 @@ static void compare_traits(const struct pair *p)
 	}
 }
 
+/* IOC_PERIOD makes a period longer, but not twice as long. */
+static void compare_weights(const struct pair *p, uint64_t samples)
+{
+	if (differ(p->theirs->weight, p->ours->weight,
+		   2 * samples * p->attr->sample_period))
+		fault(&score.wrong_samples, p, "the sum of the periods",
+		      p->theirs->weight, p->ours->weight);
+}
+
 static void compare_samples(const struct pair *p, uint64_t events)
 {
 	const struct result *theirs = p->theirs, *ours = p->ours;
 	uint64_t allowed = howmany(events, p->attr->sample_period);
 
 	if (accept_if(no_ring, !ours->has_ring) ||
-	    accept_if(frequency, p->attr->freq))
+	    accept_if(frequency, p->attr->freq) ||
+	    accept_if(throttled, p->zenpmu->throttled))
 		return;
-	if (accept_if(children, p->attr->inherit && p->trial->forks &&
-				p->trial->target < ON_CPU))
+	if (accept_if(children, has_heirs(p)))
 		allowed += p->trial->forks;
+	if (accept_if(merged, may_have_merged(p))) {
+		compare_weights(p, allowed + ours->lost);
+		return;
+	}
 	score.exact_samples += !allowed && ours->samples;
 	if (differ(theirs->samples, ours->samples + ours->lost, allowed))
 		fault(&score.wrong_samples, p, "the number of samples",

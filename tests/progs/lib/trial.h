@@ -46,7 +46,7 @@ struct result {
 	bool has_ring;
 	long read_size;			/* 0 in the error state */
 	uint64_t count, enabled, running, lost;
-	uint64_t samples, in_kernel, in_phase[PHASES];
+	uint64_t samples, weight, in_kernel, in_phase[PHASES];
 	uint64_t traits_seen;
 	/* The least and the greatest value of each trait. */
 	uint64_t least[NR_TRAITS], most[NR_TRAITS];
@@ -57,7 +57,7 @@ struct outcome {
 	int ioctl_error;
 	/* Instructions on the worker's CPU, by the model's tallies. */
 	uint64_t user, kernel;
-	uint64_t replayed;
+	uint64_t replayed, merged, throttled;
 };
 
 /* The same for the same seed and @number. */

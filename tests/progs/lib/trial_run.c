@@ -193,6 +193,7 @@ static void note_sample(const struct record *sample, unsigned int index)
 	int phase = phase_at(sample->ip);
 
 	result->samples++;
+	result->weight += sample->period;
 	result->in_kernel += (int64_t)sample->ip < 0;
 	if (phase < 0)
 		return;
@@ -263,6 +264,8 @@ static void take_tallies(struct outcome *outcome)
 	outcome->user = model_tally(MODEL_USER, WORKER_CPU) - outcome->user;
 	outcome->kernel = model_tally(MODEL_KERNEL, WORKER_CPU) - outcome->kernel;
 	outcome->replayed = ledger("replayed") - outcome->replayed;
+	outcome->merged = ledger("merged") - outcome->merged;
+	outcome->throttled = ledger("throttled") - outcome->throttled;
 }
 
 void trial_run(const struct trial *trial, const char *pmu,
