@@ -54,17 +54,20 @@ test_top_down() {
 }
 
 test_registers() {
-	local scenarios=(storage gates wraps pairs failures thresholds)
+	local scenarios=(storage gates wraps pairs failures thresholds
+		hypervisors inaccuracies readings)
 
 	((!v2)) || scenarios+=(global)
+	# Last, since it leaves the registers dirty.
+	scenarios+=(interrupts)
 	modprobe msr allow_writes=on
 	set_file /sys/bus/event_source/devices/cpu/rdpmc 2
 	run_checks model_registers "${scenarios[@]}"
 }
 
 v2=0
-[[ $(</proc/cpuinfo) != *" perfmon_v2 "* ]] || v2=1
-plan $((47 + 7 * v2))
+! has_perfmon_v2 || v2=1
+plan $((63 + 7 * v2))
 allow_dmesg "NMI received for unknown reason"
 allow_dmesg "traps: model_registers"
 

@@ -54,6 +54,10 @@ kernel_at_least() {
 	((major * 1000 + minor >= ${1%.*} * 1000 + ${1#*.}))
 }
 
+has_perfmon_v2() {
+	[[ $(</proc/cpuinfo) == *" perfmon_v2 "* ]]
+}
+
 # dmesg_mark: dmesg_new starts here. The log itself is never cleared.
 dmesg_mark() {
 	dmesg_marker="selftest ${0##*/} at $EPOCHREALTIME"

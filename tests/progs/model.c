@@ -13,6 +13,7 @@ static const char usage[] =
 	"       model rate CONFIG          events per million instructions\n"
 	"       model jump EVENTS [CPU]    advance the running counters\n"
 	"       model nmi [CPU]            raise a foreign NMI\n"
+	"       model dirty [CPU]          leave junk in the registers\n"
 	"Without CPU: all of them, but for nmi this one.\n";
 
 static const char *const tally_names[MODEL_NR_TALLIES] = {
@@ -26,6 +27,7 @@ static const char *const tally_names[MODEL_NR_TALLIES] = {
 	[MODEL_NMIS] = "nmis",
 	[MODEL_USER] = "user",
 	[MODEL_KERNEL] = "kernel",
+	[MODEL_SMM] = "smm",
 };
 
 static uint64_t parse(const char *text)
@@ -109,6 +111,8 @@ int main(int argc, char **argv)
 		model_jump(parse(argv[2]), cpu_or(argv[3], MODEL_ALL_CPUS));
 	} else if (is(argv, argc, "nmi", 0, 1)) {
 		model_foreign_nmi(cpu_or(argv[2], MODEL_THIS_CPU));
+	} else if (is(argv, argc, "dirty", 0, 1)) {
+		model_dirty(cpu_or(argv[2], MODEL_ALL_CPUS));
 	} else {
 		fputs(usage, stderr);
 		return 2;

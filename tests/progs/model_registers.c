@@ -26,6 +26,7 @@
 #define USR		BIT(16)
 #define OS		BIT(17)
 #define EDGE		BIT(18)
+#define INT		BIT(20)
 #define EN		BIT(22)
 #define INV		BIT(23)
 #define CMASK(n)	((uint64_t)(n) << 24)
@@ -205,6 +206,124 @@ static void failures(void)
 	model_set(MODEL_DEAD, MODEL_ALIVE);
 }
 
+static bool write_faults(uint32_t msr, uint64_t value)
+{
+	return pwrite(device, &value, sizeof(value), msr) < 0;
+}
+
+static void hypervisors(void)
+{
+	model_set(MODEL_STRICT, 1);
+	check(write_faults(CTL(0), BIT(21)) && write_faults(CTR(0), BIT(48)) &&
+	      !write_faults(CTL(0), HOST_ONLY), "strict faults on reserved bits");
+	model_set(MODEL_STRICT, 0);
+	model_set(MODEL_SVM_BITS, MODEL_SVM_BITS_FAULT);
+	check(write_faults(CTL(0), HOST_ONLY), "svm_bits=fault faults on them");
+	model_set(MODEL_SVM_BITS, MODEL_SVM_BITS_DROPPED);
+	check_counts(LOOP | GUEST_ONLY, WORK, "svm_bits=dropped ignores them");
+	model_set(MODEL_SVM_BITS, MODEL_SVM_BITS_STORED);
+}
+
+static void inaccuracies(void)
+{
+	uint64_t smm = model_tally(MODEL_SMM, 0), start = now_ns(), count;
+
+	model_set(MODEL_SMI_LENGTH, 100 * WORK);
+	wrmsr(CTR(0), 0);
+	wrmsr(CTL(0), LOOP | EN);
+	model_set(MODEL_SMI_ONE_IN, 1);
+	count = rdpmc(0);
+	model_set(MODEL_SMI_ONE_IN, 0);
+	wrmsr(CTL(0), 0);
+	smm = model_tally(MODEL_SMM, 0) - smm;
+	check(smm > WORK && count - smm < SLACK && now_ns() - start > smm,
+	      "an SMI adds counts and time");
+
+	model_set(MODEL_OVERCOUNT, 100);
+	check_counts(LOOP, WORK + WORK / 10 - 1, "overcount adds its share");
+	model_set(MODEL_OVERCOUNT, 0);
+}
+
+/* How much @tally grows in @action, with @setting at @value. */
+static uint64_t effect_of(enum model_setting setting, uint64_t value,
+			  void (*action)(void), enum model_tally tally)
+{
+	uint64_t before = model_tally(tally, 0);
+
+	model_set(setting, value);
+	action();
+	model_set(setting, 0);
+	return model_tally(tally, 0) - before;
+}
+
+static void wrap_twice(void)
+{
+	if (v2)
+		wrmsr(STATUS_CLR, ~0ULL);
+	for (int i = 0; i < 2; i++)
+		run_from(BIT(48) - 10, LOOP | INT);
+}
+
+static void clear_by_hand(void)
+{
+	wrmsr(CTL(0), INT);
+	wrmsr(CTR(0), 0);
+	wrmsr(CTL(0), 0);
+}
+
+/* Every interrupt is still on its way when this returns, unless hastened. */
+static uint64_t fate_of_two(enum model_setting setting, enum model_tally tally)
+{
+	uint64_t effect;
+
+	model_set(MODEL_SKID, 100 * WORK);
+	effect = effect_of(setting, 1, wrap_twice, tally);
+	effect_of(MODEL_HASTEN_ONE_IN, 1, clear_by_hand, tally);
+	model_set(MODEL_SKID, 0);
+	return effect;
+}
+
+/* With LVTPC masked, an interrupt that arrives is tallied as lost. */
+static void interrupts(void)
+{
+	model_dirty(MODEL_THIS_CPU);
+	for (int n = 0; n < 4; n++)
+		wrmsr(CTL(n), 0);
+	if (v2)
+		wrmsr(GLOBAL_CTL, 0x3f);
+	check_eq(2, effect_of(MODEL_SKID, 0, wrap_twice, MODEL_LOST),
+		 "a dirty start masks LVTPC");
+	check_eq(0, fate_of_two(MODEL_SEED, MODEL_LOST), "skid holds them up");
+	check_eq(2, fate_of_two(MODEL_HASTEN_ONE_IN, MODEL_LOST),
+		 "hasten_one_in brings them in at an access");
+	check_eq(2, fate_of_two(MODEL_LOSE_ONE_IN, MODEL_LOST),
+		 "lose_one_in loses them");
+	check_eq(1, fate_of_two(MODEL_COALESCE, MODEL_LOST),
+		 "coalesce makes one of two");
+	check_eq(2, fate_of_two(MODEL_STOP_CANCELS, MODEL_LOST),
+		 "stop_cancels calls them back");
+	check_eq(v2, fate_of_two(MODEL_STATUS_BLOCKS, MODEL_LOST),
+		 "status_blocks holds back the second, with PerfMonV2");
+	check(effect_of(MODEL_WRITE_RAISES, 1, clear_by_hand, MODEL_OVERFLOWS) &&
+	      !effect_of(MODEL_WRITE_RAISES, 0, clear_by_hand, MODEL_OVERFLOWS),
+	      "write_raises makes an overflow of a write");
+}
+
+static void readings(void)
+{
+	wrmsr(CTL(1), MERGE);
+	wrmsr(CTR(1), 7);
+	model_set(MODEL_MERGED_ODD, MODEL_ODD_READS_ZERO);
+	check_eq(0, rdmsr(CTR(1)), "merged_odd=zero reads as zero");
+	model_set(MODEL_MERGED_ODD, MODEL_ODD_READS_JUNK);
+	check(rdmsr(CTR(1)) != rdmsr(CTR(1)), "merged_odd=junk as anything");
+	model_set(MODEL_MERGED_ODD, MODEL_ODD_READS_UPPER);
+	wrmsr(CTL(1), 0);
+	model_set(MODEL_HIDDEN_MSRS, 1);
+	check(exists(CORE_CTR(5)), "hidden_msrs makes all six counters answer");
+	model_set(MODEL_HIDDEN_MSRS, 0);
+}
+
 static int64_t rate(uint64_t config)
 {
 	return model_events(config, MODEL_RATE_UNIT);
@@ -234,6 +353,10 @@ int main(int argc, char **argv)
 		{ "global", global },
 		{ "failures", failures },
 		{ "thresholds", thresholds },
+		{ "hypervisors", hypervisors },
+		{ "inaccuracies", inaccuracies },
+		{ "readings", readings },
+		{ "interrupts", interrupts },
 	};
 	uint64_t global_ctl = 0;
 	int status;

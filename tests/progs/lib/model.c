@@ -67,3 +67,8 @@ void model_foreign_nmi(unsigned int cpu)
 {
 	request(MODEL_OP_NMI, 0, cpu, 0);
 }
+
+void model_dirty(unsigned int cpu)
+{
+	request(MODEL_OP_DIRTY, 0, cpu, 0);
+}

@@ -30,5 +30,7 @@ uint64_t model_events(uint64_t config, uint64_t instructions);
 void model_jump(uint64_t events, unsigned int cpu);
 /* Raise an NMI that does not come from the PMU. */
 void model_foreign_nmi(unsigned int cpu);
+/* Leave random things in its registers, as firmware may, and LVTPC masked. */
+void model_dirty(unsigned int cpu);
 
 #endif

@@ -33,6 +33,7 @@ enum model_op {
 	MODEL_OP_RATE,
 	MODEL_OP_JUMP,
 	MODEL_OP_NMI,
+	MODEL_OP_DIRTY,
 };
 
 /* docs/rig-model.md describes each tally and setting. */
@@ -47,6 +48,7 @@ enum model_tally {
 	MODEL_NMIS,
 	MODEL_USER,
 	MODEL_KERNEL,
+	MODEL_SMM,
 	MODEL_NR_TALLIES
 };
 
@@ -64,6 +66,22 @@ enum model_setting {
 	MODEL_COST_WRMSR,
 	MODEL_COST_RDPMC,
 	MODEL_COST_LVTPC,
+	MODEL_SEED,
+	MODEL_SKID_JITTER,
+	MODEL_HASTEN_ONE_IN,
+	MODEL_LOSE_ONE_IN,
+	MODEL_COALESCE,
+	MODEL_SMI_ONE_IN,
+	MODEL_SMI_LENGTH,
+	MODEL_OVERCOUNT,
+	MODEL_STRICT,
+	MODEL_SVM_BITS,
+	/* What no source settles. 0 is the likelier reading. */
+	MODEL_STATUS_BLOCKS,
+	MODEL_STOP_CANCELS,
+	MODEL_WRITE_RAISES,
+	MODEL_MERGED_ODD,
+	MODEL_HIDDEN_MSRS,
 	MODEL_NR_SETTINGS
 };
 
@@ -81,9 +99,23 @@ enum model_dead {
 	MODEL_DEAD_SILENT,
 	MODEL_DEAD_FAULT,
 	MODEL_DEAD_RDPMC,
+	MODEL_DEAD_GLOBALS,
+	MODEL_DEAD_UPPER,
 };
 
-#define MODEL_MAX_WORDS	6
+enum model_svm_bits {
+	MODEL_SVM_BITS_STORED,
+	MODEL_SVM_BITS_DROPPED,
+	MODEL_SVM_BITS_FAULT,
+};
+
+enum model_merged_odd {
+	MODEL_ODD_READS_UPPER,
+	MODEL_ODD_READS_ZERO,
+	MODEL_ODD_READS_JUNK,
+};
+
+#define MODEL_MAX_WORDS	8
 
 struct model_setting_info {
 	const char *name;
@@ -98,9 +130,9 @@ model_setting_info(enum model_setting setting)
 		[MODEL_PMU] = { "pmu", MODEL_PMU_V2,
 			{ "none", "legacy", "core", "v2" } },
 		[MODEL_NUM_CORE_PMC] = { "num_core_pmc", 6 },
-		[MODEL_DEAD] = { "dead", MODEL_DEAD_RDPMC,
+		[MODEL_DEAD] = { "dead", MODEL_DEAD_UPPER,
 			{ "no", "zero", "frozen", "silent", "fault",
-			  "rdpmc" } },
+			  "rdpmc", "globals", "upper" } },
 		[MODEL_SKID] = { "skid", 1ULL << 40 },
 		[MODEL_DELAY_NEXT] = { "delay_next", 1ULL << 40 },
 		[MODEL_LOSE_NEXT] = { "lose_next", ~0ULL },
@@ -111,6 +143,23 @@ model_setting_info(enum model_setting setting)
 		[MODEL_COST_WRMSR] = { "cost_wrmsr", 1000000 },
 		[MODEL_COST_RDPMC] = { "cost_rdpmc", 1000000 },
 		[MODEL_COST_LVTPC] = { "cost_lvtpc", 1000000 },
+		[MODEL_SEED] = { "seed", UINT32_MAX },
+		[MODEL_SKID_JITTER] = { "skid_jitter", 1ULL << 40 },
+		[MODEL_HASTEN_ONE_IN] = { "hasten_one_in", UINT32_MAX },
+		[MODEL_LOSE_ONE_IN] = { "lose_one_in", UINT32_MAX },
+		[MODEL_COALESCE] = { "coalesce", 1 },
+		[MODEL_SMI_ONE_IN] = { "smi_one_in", UINT32_MAX },
+		[MODEL_SMI_LENGTH] = { "smi_length", 1000000000 },
+		[MODEL_OVERCOUNT] = { "overcount", 1000 },
+		[MODEL_STRICT] = { "strict", 1 },
+		[MODEL_SVM_BITS] = { "svm_bits", MODEL_SVM_BITS_FAULT,
+			{ "stored", "dropped", "fault" } },
+		[MODEL_STATUS_BLOCKS] = { "status_blocks", 1 },
+		[MODEL_STOP_CANCELS] = { "stop_cancels", 1 },
+		[MODEL_WRITE_RAISES] = { "write_raises", 1 },
+		[MODEL_MERGED_ODD] = { "merged_odd", MODEL_ODD_READS_JUNK,
+			{ "upper", "zero", "junk" } },
+		[MODEL_HIDDEN_MSRS] = { "hidden_msrs", 1 },
 	};
 
 	return &info[setting];

@@ -35,6 +35,11 @@ static void jump(CPUState *cs, run_on_cpu_data events)
 	pmu_jump(pmu_of(cs), events.target_ptr);
 }
 
+static void dirty(CPUState *cs, run_on_cpu_data unused)
+{
+	pmu_dirty(pmu_of(cs));
+}
+
 static void raise_nmi(CPUState *cs, run_on_cpu_data unused)
 {
 	BQL_LOCK_GUARD();
@@ -55,6 +60,11 @@ static void act_on(CPUState *cs, run_on_cpu_func action, uint64_t argument)
 static bool control_cpus(enum model_op op, unsigned int item, unsigned int cpu,
 			 uint64_t *value)
 {
+	static const run_on_cpu_func actions[] = {
+		[MODEL_OP_JUMP] = jump,
+		[MODEL_OP_NMI] = raise_nmi,
+		[MODEL_OP_DIRTY] = dirty,
+	};
 	uint64_t sum = 0;
 	CPUState *cs;
 
@@ -67,8 +77,7 @@ static bool control_cpus(enum model_op op, unsigned int item, unsigned int cpu,
 		if (op == MODEL_OP_TALLY)
 			sum += read_tally(cs, item);
 		else
-			act_on(cs, op == MODEL_OP_JUMP ? jump : raise_nmi,
-			       *value);
+			act_on(cs, actions[op], *value);
 	}
 	*value = sum;
 	return true;
@@ -101,6 +110,7 @@ bool pmu_control(CPUState *cs, uint32_t request, uint64_t *value)
 	case MODEL_OP_TALLY:
 	case MODEL_OP_JUMP:
 	case MODEL_OP_NMI:
+	case MODEL_OP_DIRTY:
 		return item < MODEL_NR_TALLIES &&
 		       control_cpus(op, item, cpu, value);
 	case MODEL_OP_GET:

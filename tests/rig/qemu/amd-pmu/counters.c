@@ -69,6 +69,22 @@ static uint64_t headroom(const struct amd_pmu *pmu, unsigned int n)
 	return top - pmu_read_counter(pmu, n);
 }
 
+void pmu_overflow(struct amd_pmu *pmu, unsigned int n)
+{
+	bool blocked = pmu_setting(MODEL_STATUS_BLOCKS) &&
+		       pmu_setting(MODEL_PMU) == MODEL_PMU_V2 &&
+		       pmu->global_status & BIT(n);
+
+	pmu->global_status |= BIT(n);
+	if (!(pmu->counters[n].ctl & CTL_INT))
+		return;
+	pmu_tally(pmu, MODEL_OVERFLOWS);
+	if (blocked)
+		pmu_tally(pmu, MODEL_LOST);
+	else
+		pmu_send_interrupt(pmu, n);
+}
+
 static void advance(struct amd_pmu *pmu, unsigned int n, uint64_t events)
 {
 	struct counter *counter = &pmu->counters[n];
@@ -81,14 +97,8 @@ static void advance(struct amd_pmu *pmu, unsigned int n, uint64_t events)
 	counter[0].value = sum & COUNTER_MASK;
 	if (counter->paired)
 		counter[1].value = sum >> COUNTER_BITS;
-	if (!wraps)
-		return;
-
-	pmu->global_status |= BIT(n);
-	if (counter->ctl & CTL_INT) {
-		pmu_tally(pmu, MODEL_OVERFLOWS);
-		pmu_send_interrupt(pmu);
-	}
+	if (wraps)
+		pmu_overflow(pmu, n);
 }
 
 /*
@@ -140,6 +150,17 @@ void pmu_arm(struct amd_pmu *pmu)
 			insns = MIN(insns, until_overflow(pmu, n));
 	}
 	pmu->env->amd_pmu_countdown = MAX(1, MIN(insns, MAX_COUNTDOWN));
+}
+
+/* Instructions that are on no clock, and that every running counter sees. */
+void pmu_run_unseen(struct amd_pmu *pmu, uint64_t insns)
+{
+	for (unsigned int n = 0; n < NR_COUNTERS; n++) {
+		const struct counter *counter = &pmu->counters[n];
+
+		if (counter->modes)
+			advance(pmu, n, events_between(0, insns, counter->rate));
+	}
 }
 
 void pmu_jump(struct amd_pmu *pmu, uint64_t events)

@@ -118,6 +118,14 @@ static unsigned int zen_generation(const CPUX86State *env)
 	return 1;
 }
 
+/* The retire events, which errata 990, 1291 and 1292 make count too much. */
+static uint32_t with_overcount(uint64_t ctl, uint32_t rate)
+{
+	if ((ctl_event(ctl) & 0xf0) != 0xc0)
+		return rate;
+	return rate + rate * pmu_setting(MODEL_OVERCOUNT) / 1000;
+}
+
 static uint32_t plain_rate(unsigned int zen, uint64_t ctl)
 {
 	unsigned int umask = extract64(ctl, 8, 8);
@@ -155,7 +163,7 @@ uint32_t pmu_event_rate(const CPUX86State *env, uint64_t ctl, bool paired)
 {
 	unsigned int cmask = extract64(ctl, 24, 8);
 	unsigned int zen = zen_generation(env);
-	uint32_t rate = plain_rate(zen, ctl);
+	uint32_t rate = with_overcount(ctl, plain_rate(zen, ctl));
 	unsigned int peak = peak_of(zen, ctl, rate);
 	double half = rate / 2.0 / CYCLES_RATE;
 	double bursts = half / peak;

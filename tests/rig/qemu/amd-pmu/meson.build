@@ -4,6 +4,7 @@ i386_system_ss.add(files(
   'control.c',
   'counters.c',
   'events.c',
+  'faults.c',
   'interrupt.c',
   'registers.c',
   'state.c',

@@ -32,6 +32,8 @@
 #define CTL_GUEST	BIT_ULL(40)
 #define CTL_HOST	BIT_ULL(41)
 #define CTL_STORED	0x30fffdfffffULL
+#define CTL_DEFINED	0x30fffd7ffffULL
+#define CTL_MERGE	0xf004000ffULL
 
 #define EVENT_CYCLES	0x076
 #define EVENT_MERGE	0xfff
@@ -54,16 +56,27 @@ struct counter {
 	bool paired;
 };
 
+/* An interrupt on its way. */
+struct flight {
+	uint64_t due;		/* on the vCPU's clock of instructions */
+	int64_t time_left;	/* in ns, for a vCPU that halts first */
+	unsigned int counter;
+};
+
 struct amd_pmu {
 	CPUX86State *env;
+	QEMUTimer *halt_timer;
+	bool polling;		/* the timer, or its work, is pending */
 	/* A snapshot holds all that follows. */
 	struct counter counters[NR_COUNTERS];
 	uint64_t global_ctl;
 	uint64_t global_status;
 	uint64_t settled[NR_MODES];	/* clocks at the last pmu_settle() */
-	uint64_t due[MAX_IN_FLIGHT];	/* interrupts on their way */
+	struct flight flights[MAX_IN_FLIGHT];
 	unsigned int in_flight;
 	uint64_t tallies[MODEL_NR_TALLIES];
+	uint64_t seed;		/* what @random was started from */
+	unsigned short random[3];
 };
 
 static inline unsigned int ctl_event(uint64_t ctl)
@@ -105,14 +118,28 @@ void pmu_settle(struct amd_pmu *pmu);
 void pmu_reprogram(struct amd_pmu *pmu, unsigned int n);
 void pmu_arm(struct amd_pmu *pmu);
 uint64_t pmu_read_counter(const struct amd_pmu *pmu, unsigned int n);
+void pmu_overflow(struct amd_pmu *pmu, unsigned int n);
+void pmu_run_unseen(struct amd_pmu *pmu, uint64_t insns);
 void pmu_jump(struct amd_pmu *pmu, uint64_t events);
 void pmu_stall(struct amd_pmu *pmu, uint64_t cycles);
 
 /* events.c: events per MODEL_RATE_UNIT instructions. */
 uint32_t pmu_event_rate(const CPUX86State *env, uint64_t ctl, bool paired);
 
+/* faults.c */
+uint64_t pmu_random(struct amd_pmu *pmu, uint64_t bound);
+bool pmu_chance(struct amd_pmu *pmu, enum model_setting one_in);
+void pmu_take_smi(struct amd_pmu *pmu);
+void pmu_dirty(struct amd_pmu *pmu);
+
+/* registers.c: as CPUID reports it. */
+unsigned int pmu_nr_counters(const CPUX86State *env);
+
 /* interrupt.c */
-void pmu_send_interrupt(struct amd_pmu *pmu);
+void pmu_init_interrupts(struct amd_pmu *pmu);
+void pmu_send_interrupt(struct amd_pmu *pmu, unsigned int n);
+void pmu_cancel_interrupts(struct amd_pmu *pmu, unsigned int n);
+void pmu_hasten_interrupts(struct amd_pmu *pmu);
 void pmu_deliver_interrupts(struct amd_pmu *pmu);
 uint64_t pmu_until_interrupt(const struct amd_pmu *pmu);
 

@@ -34,7 +34,7 @@ static enum model_pmu pmu_level(const CPUX86State *env)
 	return IS_INTEL_CPU(env) ? MODEL_PMU_NONE : pmu_setting(MODEL_PMU);
 }
 
-static unsigned int nr_counters(const CPUX86State *env)
+unsigned int pmu_nr_counters(const CPUX86State *env)
 {
 	switch (pmu_level(env)) {
 	case MODEL_PMU_V2:
@@ -73,6 +73,49 @@ static void account(struct amd_pmu *pmu, enum model_tally access)
 	pmu_tally(pmu, access);
 	pmu_settle(pmu);
 	pmu_stall(pmu, pmu_setting(MODEL_COST_RDMSR + access - MODEL_RDMSR));
+	if (pmu_chance(pmu, MODEL_SMI_ONE_IN))
+		pmu_take_smi(pmu);
+	/* The access ends its block, so they arrive right after it. */
+	if (pmu_chance(pmu, MODEL_HASTEN_ONE_IN))
+		pmu_hasten_interrupts(pmu);
+}
+
+static bool exists(const CPUX86State *env, const struct reg *reg)
+{
+	if (pmu_level(env) == MODEL_PMU_LEGACY && pmu_setting(MODEL_HIDDEN_MSRS))
+		return reg->needs <= MODEL_PMU_CORE && reg->n < NR_COUNTERS;
+	return pmu_level(env) >= reg->needs && reg->n < pmu_nr_counters(env);
+}
+
+static bool is_broken(const struct reg *reg, enum model_tally access)
+{
+	switch (pmu_setting(MODEL_DEAD)) {
+	case MODEL_DEAD_FAULT:
+		return true;
+	case MODEL_DEAD_RDPMC:
+		return access == MODEL_RDPMC;
+	case MODEL_DEAD_GLOBALS:
+		return access == MODEL_WRMSR && reg->needs == MODEL_PMU_V2;
+	case MODEL_DEAD_UPPER:
+		return reg->n >= NR_LEGACY_COUNTERS;
+	default:
+		return false;
+	}
+}
+
+/* The bits that a hypervisor faults on, where the hardware drops or keeps. */
+static uint64_t forbidden_bits(const CPUX86State *env, const struct reg *reg)
+{
+	uint64_t defined = BIT(pmu_nr_counters(env)) - 1, bits = 0;
+
+	if (reg->kind == REG_CTR) {
+		defined = COUNTER_MASK;
+	} else if (reg->kind == REG_CTL) {
+		defined = CTL_DEFINED;
+		if (pmu_setting(MODEL_SVM_BITS) == MODEL_SVM_BITS_FAULT)
+			bits = CTL_HOST | CTL_GUEST;
+	}
+	return pmu_setting(MODEL_STRICT) ? bits | ~defined : bits;
 }
 
 /*
@@ -82,24 +125,34 @@ static void account(struct amd_pmu *pmu, enum model_tally access)
 static bool begin_access(struct amd_pmu *pmu, const struct reg *reg,
 			 enum model_tally access, uintptr_t ra)
 {
-	uint64_t dead = pmu_setting(MODEL_DEAD);
-
-	if (pmu_level(pmu->env) < reg->needs ||
-	    reg->n >= nr_counters(pmu->env) || dead == MODEL_DEAD_FAULT ||
-	    (dead == MODEL_DEAD_RDPMC && access == MODEL_RDPMC))
+	if (!exists(pmu->env, reg) || is_broken(reg, access))
 		raise_exception_err_ra(pmu->env, EXCP0D_GPF, 0, ra);
 
 	account(pmu, access);
-	return dead != MODEL_DEAD_ZERO;
+	return pmu_setting(MODEL_DEAD) != MODEL_DEAD_ZERO;
 }
 
-static uint64_t read_reg(const struct amd_pmu *pmu, const struct reg *reg)
+static bool is_merged_odd(const struct amd_pmu *pmu, unsigned int n)
+{
+	return n % 2 && ctl_event(pmu->counters[n].ctl) == EVENT_MERGE;
+}
+
+static uint64_t read_counter(struct amd_pmu *pmu, unsigned int n)
+{
+	uint64_t reading = pmu_setting(MODEL_MERGED_ODD);
+
+	if (!is_merged_odd(pmu, n) || reading == MODEL_ODD_READS_UPPER)
+		return pmu_read_counter(pmu, n);
+	return reading == MODEL_ODD_READS_JUNK ? pmu_random(pmu, COUNTER_MASK) : 0;
+}
+
+static uint64_t read_reg(struct amd_pmu *pmu, const struct reg *reg)
 {
 	switch (reg->kind) {
 	case REG_CTL:
 		return pmu->counters[reg->n].ctl;
 	case REG_CTR:
-		return pmu_read_counter(pmu, reg->n);
+		return read_counter(pmu, reg->n);
 	case REG_STATUS:
 		return pmu->global_status | pmu_setting(MODEL_STATUS_JUNK);
 	case REG_GLOBAL_CTL:
@@ -109,23 +162,43 @@ static uint64_t read_reg(const struct amd_pmu *pmu, const struct reg *reg)
 	}
 }
 
+static void write_control(struct amd_pmu *pmu, unsigned int n, uint64_t val)
+{
+	struct counter *counter = &pmu->counters[n];
+
+	if (pmu_setting(MODEL_SVM_BITS) == MODEL_SVM_BITS_DROPPED)
+		val &= ~(CTL_HOST | CTL_GUEST);
+	if (pmu_setting(MODEL_STOP_CANCELS) &&
+	    counter->ctl & ~val & (CTL_INT | CTL_EN))
+		pmu_cancel_interrupts(pmu, n);
+	counter->ctl = val & CTL_STORED;
+	pmu_reprogram(pmu, n);
+	if (n % 2)
+		pmu_reprogram(pmu, n - 1);
+}
+
+static void write_counter(struct amd_pmu *pmu, unsigned int n, uint64_t val)
+{
+	struct counter *counter = &pmu->counters[n];
+
+	/* Merge narrows the odd counter even while EN is clear. */
+	val &= is_merged_odd(pmu, n) ? MERGE_MASK : COUNTER_MASK;
+	if (pmu_setting(MODEL_WRITE_RAISES) &&
+	    (!val || counter->value & ~val & BIT_ULL(COUNTER_BITS - 1)))
+		pmu_overflow(pmu, n);
+	counter->value = val;
+}
+
 static void write_reg(struct amd_pmu *pmu, const struct reg *reg, uint64_t val)
 {
-	uint64_t counter_bits = BIT(nr_counters(pmu->env)) - 1;
-	struct counter *counter = &pmu->counters[reg->n];
+	uint64_t counter_bits = BIT(pmu_nr_counters(pmu->env)) - 1;
 
 	switch (reg->kind) {
 	case REG_CTL:
-		counter->ctl = val & CTL_STORED;
-		pmu_reprogram(pmu, reg->n);
-		if (reg->n % 2)
-			pmu_reprogram(pmu, reg->n - 1);
+		write_control(pmu, reg->n, val);
 		break;
 	case REG_CTR:
-		/* Merge narrows the odd counter even while EN is clear. */
-		if (reg->n % 2 && ctl_event(counter->ctl) == EVENT_MERGE)
-			val &= MERGE_MASK;
-		counter->value = val & COUNTER_MASK;
+		write_counter(pmu, reg->n, val);
 		break;
 	case REG_GLOBAL_CTL:
 		pmu->global_ctl = val & counter_bits;
@@ -151,6 +224,7 @@ static void read_to_edx_eax(struct amd_pmu *pmu, const struct reg *reg,
 
 	pmu->env->regs[R_EAX] = (uint32_t)val;
 	pmu->env->regs[R_EDX] = val >> 32;
+	pmu_deliver_interrupts(pmu);
 	pmu_arm(pmu);
 }
 
@@ -167,14 +241,17 @@ bool amd_pmu_rdmsr(CPUState *cs, uintptr_t ra)
 bool amd_pmu_wrmsr(CPUState *cs, uintptr_t ra)
 {
 	const target_ulong *regs = cpu_env(cs)->regs;
+	uint64_t val = deposit64(regs[R_EAX], 32, 32, regs[R_EDX]);
 	struct amd_pmu *pmu = pmu_of(cs);
 	struct reg reg;
 
 	if (!decode_msr(regs[R_ECX], &reg))
 		return false;
+	if (val & forbidden_bits(pmu->env, &reg))
+		raise_exception_err_ra(pmu->env, EXCP0D_GPF, 0, ra);
 	if (begin_access(pmu, &reg, MODEL_WRMSR, ra))
-		write_reg(pmu, &reg,
-			  deposit64(regs[R_EAX], 32, 32, regs[R_EDX]));
+		write_reg(pmu, &reg, val);
+	pmu_deliver_interrupts(pmu);
 	pmu_arm(pmu);
 	return true;
 }
@@ -223,7 +300,7 @@ void amd_pmu_cpuid(CPUState *cs, uint32_t *eax, uint32_t *ebx, uint32_t *ecx,
 		break;
 	case LEAF_PERFMON:
 		*eax = pmu_level(env) == MODEL_PMU_V2;
-		*ebx = *eax ? nr_counters(env) : 0;
+		*ebx = *eax ? pmu_nr_counters(env) : 0;
 		break;
 	case MODEL_LEAF:
 		*eax = pmu_control(cs, env->regs[R_ECX], &value) ?

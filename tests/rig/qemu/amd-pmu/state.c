@@ -29,6 +29,7 @@ static struct amd_pmu *create(CPUState *cs)
 
 	pmu->env = cpu_env(cs);
 	pmu->env->amd_pmu = pmu;
+	pmu_init_interrupts(pmu);
 	vmstate_register(NULL, cs->cpu_index, &registers_state, pmu);
 	vmstate_register(NULL, cs->cpu_index, &clocks_state, pmu->env);
 	return pmu;
