@@ -9,6 +9,7 @@ PROFILES="legacy zen2 zen4 zen5 hygon none"
 VARIANTS="borrow borrow-busy"
 DEFAULT_KERNEL=6.12
 DEFAULT_CPU=zen4
+DEBUG_SLOWDOWN=5
 
 # A job's key is "place|kernel|cpu|variant|boot|module|alone", where "alone"
 # keeps apart jobs that would otherwise be one.
@@ -97,6 +98,8 @@ plan_script() {
 	[[ -z $only_variant ]] || is_in "$only_variant" "${header[variants]}" ||
 		return 0
 
+	[[ ${header[only]} == soak || $mode != soak && $only_kernel != debug ]] ||
+		((time_limit[$1] *= DEBUG_SLOWDOWN))
 	if [[ $mode == soak && ${header[only]} != soak ]]; then
 		[[ ${header[runs]} == native ]] ||
 			only_kernel=${only_kernel:-debug} add_runs "$1"

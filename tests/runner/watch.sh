@@ -168,6 +168,16 @@ watch() {
 	echo "$1" >>"$LOGS/finished"
 }
 
+# judge_coverage: of a whole run on the debug kernel, as one more test.
+judge_coverage() {
+	local label=debug text status
+
+	text=$(tests/runner/coverage build/coverage 2>&1)
+	status=$?
+	record coverage $((!status)) $((!!status)) 0 0 \
+		"$text; the others are in build/coverage/missed"
+}
+
 # summarize: print the totals as the last line. Skips alone are a failure.
 summarize() {
 	local passed=0 failed=0 skipped=0 p f s text

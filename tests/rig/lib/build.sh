@@ -34,9 +34,16 @@ rig_build_module()
 	mkdir -p "$stage"/{src,include} && rm -f "$stage"/built-* &&
 		find "$stage"/{src,include} -name '*.[ch]' -delete &&
 		cp -a "$fresh/." "$stage" || return
-	rig_native ro "$root" make -s -j"$(nproc)" M="$stage" \
+	# Of the rig's kernels, only the debug kernel has gcov.
+	rig_native ro "$root" make -s -j"$(nproc)" M="$stage" GCOV_PROFILE=y \
 		-C "/lib/modules/$(rig_release "$root")/build" &&
 		touch "$stage/built-$sum"
+}
+
+# rig_build_directory ROOT
+rig_build_directory()
+{
+	echo "$RIG_CACHE/build/$(rig_key "$RIG_CHECKOUT")-${1##*/}"
 }
 
 # rig_build ROOT DESTINATION: leaves zenpmu.ko and bin/ in DESTINATION. Call it
@@ -45,7 +52,7 @@ rig_build()
 {
 	local root=$1 build
 
-	build=$RIG_CACHE/build/$(rig_key "$RIG_CHECKOUT")-${root##*/}
+	build=$(rig_build_directory "$root")
 	rig_lock "$build"
 	mkdir -p "$build/bin" "$2/bin"
 	rig_build_module "$root" "$build" >&2 ||

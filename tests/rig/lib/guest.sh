@@ -20,8 +20,8 @@ rig_pack()
 		[[ $PWD == "$RIG_CHECKOUT" ]] ||
 			find "$PWD" -maxdepth 1 -type f -readable -print0
 	} | sed -z 's,^/,,' | tar -rf "$scratch/exchange" -C / \
-		--exclude=.git --exclude='*.o' --exclude=.ccache \
-		--exclude-tag-all=CMakeCache.txt --hard-dereference \
+		--exclude=.git --exclude='*.o' --exclude='*.gc[dn][ao]' \
+		--exclude=.ccache --exclude-tag-all=CMakeCache.txt --hard-dereference \
 		--warning=no-cachedir --warning=no-file-changed --null -T -
 	# Status 1 means only that a file, such as a log, grew meanwhile.
 	(($? <= 1)) || return
