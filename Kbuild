@@ -6,11 +6,11 @@ zenpmu-y := src/main.o
 zenpmu-y += $(addprefix src/debug/, debugfs.o groups.o knobs.o)
 zenpmu-y += $(addprefix src/perf/, pmu.o event.o steer.o generic.o borrow.o \
 	enrol.o config.o sysfs.o)
-zenpmu-y += $(addprefix src/sampling/, nmi.o sampler.o late.o throttle.o \
+zenpmu-y += $(addprefix src/sampling/, nmi.o sampler.o throttle.o \
 	sample.o bpf.o stream.o courier.o drain.o capture.o backlog.o queue.o \
 	ring.o emit.o allowance.o)
 zenpmu-y += $(addprefix src/counting/, claim.o power.o watch.o mux.o counter.o)
-zenpmu-y += $(addprefix src/hw/, selftest.o detect.o catalog.o regs.o)
+zenpmu-y += $(addprefix src/hw/, selftest.o late.o detect.o catalog.o regs.o)
 zenpmu-y += $(addprefix src/books/, family.o slices.o ledger.o log.o params.o)
 
 zenpmu-version := $(shell sed -n 's/^PACKAGE_VERSION="\(.*\)"/\1/p' \

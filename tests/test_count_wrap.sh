@@ -5,7 +5,7 @@
 # also: 6.1 latest zen2 legacy
 . "$(dirname "$0")/lib/driver.sh"
 
-plan 4
+plan 5
 modprobe msr || bail "cannot load msr"
 run_checks count_wrap
 finish

@@ -7,9 +7,9 @@
 
 /*
  * -EBUSY: another driver has them, or we do not and @may_take is false. Other
- * errors have been logged.
+ * errors have been logged: the hardware cannot do what @ctl asks.
  */
-int zenpmu_claim_get(bool may_take, bool sampling);
+int zenpmu_claim_get(bool may_take, u64 ctl);
 void zenpmu_claim_put(void);
 
 #endif

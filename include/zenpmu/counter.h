@@ -23,7 +23,7 @@ struct zenpmu_counter {
 	u64 base;	/* a reading of less than one lap ago, in 64 bits */
 	u64 bias;	/* makes up for the values that were loaded */
 	struct perf_event *sampler;
-	unsigned long slots;	/* follows from @key and @idx */
+	unsigned long slots;	/* that it covers, by @key and @idx */
 	unsigned int users;
 	u8 idx;		/* changes when it has to make room for a pair */
 	bool programmed;	/* @ctl is what @key asks for */
@@ -98,11 +98,10 @@ static __always_inline void zenpmu_counter_run(struct zenpmu_cpu *cpu,
 		zenpmu_counter_program(cpu, c);
 }
 
-/* The slots that a counter covers. */
-static __always_inline unsigned long
-zenpmu_counter_slots(const struct zenpmu_counter *c)
+/* Has a sampler's counter, which reads @now, reached the end of its period? */
+static inline bool zenpmu_has_overflowed(const struct zenpmu_event *ze, u64 now)
 {
-	return c->slots;
+	return (s64)(now - READ_ONCE(ze->due)) >= 0;
 }
 
 struct zenpmu_counter *zenpmu_counter_find(struct zenpmu_cpu *cpu,

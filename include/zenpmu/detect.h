@@ -10,10 +10,16 @@
 int __init zenpmu_detect(void);
 
 /*
- * Can the PMU count, and sample if @sampling? Says why not. The caller holds
- * the reservation; @idle says that no event is open, so that the hardware may
- * be tried. Sleeps.
+ * Can the PMU do what the control value @ctl asks? Says why not. The caller
+ * holds the reservation; @idle says that no event is open, so that the hardware
+ * may be tried. Sleeps.
  */
-int zenpmu_selftest(bool idle, bool sampling);
+int zenpmu_selftest(bool idle, u64 ctl);
+
+/*
+ * Why this CPU's PMU does not count, or NULL if it does. It clobbers the
+ * registers. Call with preemption off.
+ */
+const char *zenpmu_selftest_counting(void);
 
 #endif

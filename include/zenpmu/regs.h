@@ -2,11 +2,15 @@
 /*
  * The core PMU's registers, on the calling CPU. Only src/hw/ touches an MSR or
  * the APIC. Callers hold the reservation and cannot migrate; all is NMI-safe.
+ *
+ * A guest can be migrated to a host on which a register faults. So no access
+ * oopses or warns: the slow check finds that the PMU has failed, and says so.
  */
 #ifndef ZENPMU_REGS_H
 #define ZENPMU_REGS_H
 
 #include <linux/bits.h>
+#include <asm/asm.h>
 
 #include <zenpmu/catalog.h>
 #include <zenpmu/compat.h>
@@ -36,6 +40,7 @@ struct zenpmu_hw {
 	u32 ctl_msr, ctr_msr;	/* of counter 0 */
 	u32 msr_stride;
 	bool has_globals;	/* PerfMonV2 */
+	bool lacks_svm_bits;	/* a hypervisor drops them, or faults */
 	bool masks_lvtpc;	/* on each interrupt, as some hypervisors do */
 };
 
@@ -62,24 +67,31 @@ static inline unsigned long zenpmu_regs_all(void)
 	return BIT(zenpmu_hw.nr_counters) - 1;
 }
 
-/* Not native_read_pmc(): the call of its tracepoint makes our loops spill. */
+/*
+ * Not native_read_pmc(): the call of its tracepoint makes our loops spill, and
+ * it may not fault. This reads as zero if it does, which passes for an overflow
+ * and so keeps the NMIs claimed.
+ */
 static __always_inline u64 zenpmu_regs_read_ctr(unsigned int idx)
 {
 	u64 low, high;
 
-	asm volatile("rdpmc" : "=a" (low), "=d" (high) : "c" (idx));
+	asm_inline volatile("1: rdpmc\n2:\n"
+			    _ASM_EXTABLE_TYPE_REG(1b, 2b, EX_TYPE_RDMSR_SAFE, %2)
+			    : "=a" (low), "=d" (high), "+c" (idx));
 	return low | high << 32;
 }
 
-void zenpmu_regs_write_ctr(unsigned int idx, u64 raw);
-void zenpmu_regs_write_ctl(unsigned int idx, u64 ctl);
+/* A write returns -EIO if it faults. */
+int zenpmu_regs_write_ctr(unsigned int idx, u64 raw);
+int zenpmu_regs_write_ctl(unsigned int idx, u64 ctl);
 bool zenpmu_regs_ctl_holds(unsigned int idx, u64 ctl);
 
 /* Without PerfMonV2 these act as if every counter were on and overflowed. */
 unsigned long zenpmu_regs_read_gates(void);
-void zenpmu_regs_write_gates(unsigned long counters);
+int zenpmu_regs_write_gates(unsigned long counters);
 unsigned long zenpmu_regs_read_overflows(void);
-void zenpmu_regs_clear_overflows(unsigned long counters);
+int zenpmu_regs_clear_overflows(unsigned long counters);
 
 void zenpmu_regs_route_nmi(void);
 void zenpmu_regs_check_route(void);

@@ -16,6 +16,8 @@ struct zenpmu_watch {
 	bool taken;		/* the registers have been wiped and are ours */
 	unsigned long found_gates;	/* GLOBAL_CTL before that */
 	unsigned long frozen;	/* samplers that wait for a thaw */
+	u64 last_sum;		/* of the counters in use, at the last check */
+	unsigned int still_checks;	/* since that sum last changed */
 	struct hrtimer timer;
 };
 
@@ -23,6 +25,8 @@ DECLARE_PER_CPU(struct zenpmu_watch, zenpmu_watches);
 
 void zenpmu_watch_start(void);
 void zenpmu_watch_tidy(void);
+/* After the last event: one more look for trouble, and then the tidying. */
+void zenpmu_watch_finish(void);
 
 /* Precedes the use of a counter. */
 static __always_inline void zenpmu_watch_before_get(void)

@@ -53,7 +53,7 @@ static int reserve(void)
 	return 0;
 }
 
-int zenpmu_claim_get(bool may_take, bool sampling)
+int zenpmu_claim_get(bool may_take, u64 ctl)
 {
 	int err = 0;
 
@@ -61,7 +61,7 @@ int zenpmu_claim_get(bool may_take, bool sampling)
 	if (!claims)
 		err = may_take ? reserve() : -EBUSY;
 	if (!err) {
-		err = zenpmu_selftest(!claims, sampling);
+		err = zenpmu_selftest(!claims, ctl);
 		if (!err)
 			claims++;
 		else if (!claims)
@@ -78,7 +78,7 @@ static bool is_taken(int cpu, void *unused)
 
 static void hand_back(void *unused)
 {
-	zenpmu_watch_tidy();
+	zenpmu_watch_finish();
 }
 
 /* Not left to a worker: the in-tree driver must work as soon as we close. */

@@ -70,7 +70,7 @@ static void forget_key(struct zenpmu_cpu *cpu, struct zenpmu_counter *c)
 {
 	struct zenpmu_counter *odd = odd_half(cpu, c);
 
-	WRITE_ONCE(cpu->keyed, cpu->keyed & ~zenpmu_counter_slots(c));
+	WRITE_ONCE(cpu->keyed, cpu->keyed & ~c->slots);
 	if (odd)
 		odd->key = 0;
 	set_key(c, 0);
@@ -84,7 +84,7 @@ void zenpmu_counter_retire(struct zenpmu_cpu *cpu, struct zenpmu_counter *c)
 	/* A counter that lapped has left its overflow bit set. */
 	if (c->ctl) {
 		zenpmu_counter_halt(cpu, c);
-		zenpmu_regs_clear_overflows(zenpmu_counter_slots(c));
+		zenpmu_regs_clear_overflows(c->slots);
 	}
 	forget_key(cpu, c);
 }
@@ -101,6 +101,8 @@ static void relocate(struct zenpmu_cpu *cpu, unsigned int from, unsigned int to)
 		sampler->pmu->stop(sampler, PERF_EF_UPDATE);
 	ctl = c->ctl;
 	write_ctl(c, 0);
+	/* If it has lapped, the bit might hold back the next user's NMI. */
+	zenpmu_regs_clear_overflows(BIT(from));
 	zenpmu_counter_retire(cpu, spare);
 
 	/* Both slots hold the same value, for an NMI that reads meanwhile. */

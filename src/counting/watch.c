@@ -1,20 +1,26 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
  * The slow check. It folds 48-bit laps, recovers lost NMIs, notices a foreign
- * write or a change of EFER.SVME, and switches off counters that nobody uses.
+ * write, a change of EFER.SVME or a PMU that has stopped, and switches off
+ * counters that nobody uses.
  */
 #include <zenpmu/counter.h>
+#include <zenpmu/detect.h>
 #include <zenpmu/log.h>
 #include <zenpmu/mux.h>
 #include <zenpmu/watch.h>
 
 /* The fastest lap, a pair's at 255 a cycle, takes over three minutes. */
 #define WATCH_INTERVAL	ms_to_ktime(100)
+/* Counters may well stand still for long, so the PMU is tried once a second. */
+#define CHECKS_PER_TRIAL 10
 
 DEFINE_PER_CPU(struct zenpmu_watch, zenpmu_watches);
 
 static u64 bits_to_strip(void)
 {
+	if (zenpmu_hw.lacks_svm_bits)
+		return ZENPMU_CTL_SVM_BITS;
 	return zenpmu_regs_svm_is_on() ? 0 : ZENPMU_CTL_HOST_ONLY;
 }
 
@@ -158,66 +164,95 @@ static bool was_overwritten(struct zenpmu_cpu *cpu)
 	return zenpmu_regs_read_gates() != zenpmu_regs_all();
 }
 
-/* No hook tells us when KVM turns SVM on or off, which HostOnly depends on. */
-static bool svm_has_changed(struct zenpmu_cpu *cpu)
+/* Returns why the counts may be wrong, or NULL. */
+static const char *find_meddling(struct zenpmu_cpu *cpu)
 {
-	u64 strip = bits_to_strip();
-	unsigned int idx;
-
-	if (strip == cpu->ctl_strip)
-		return false;
-	cpu->ctl_strip = strip;
-	for (idx = 0; idx < zenpmu_hw.nr_counters; idx++) {
-		if (cpu->slot[idx]->key & ZENPMU_CTL_HOST_ONLY)
-			return true;
-	}
-	return false;
+	/* No hook tells us when KVM does this, and HostOnly depends on it. */
+	if (bits_to_strip() != cpu->ctl_strip)
+		return "SVM was switched on or off";
+	if (was_overwritten(cpu))
+		return "another program has rewritten a control register";
+	return NULL;
 }
 
+/* Tries the PMU and programs it afresh. Speaks if it fails, or for @cause. */
 static void repair(const char *cause)
 {
 	zenpmu_watch_freeze();
+	cause = zenpmu_selftest_counting() ?: cause;
 	zenpmu_watch_thaw();
+	if (!cause)
+		return;
 	zenpmu_book(&zenpmu_house_ledger, ZENPMU_REPAIRED, 1);
 	if (zenpmu_log_is_due())
 		pr_notice("cpu %d: %s; reprogrammed, but the events that were running there may have miscounted\n",
 			  smp_processor_id(), cause);
 }
 
-/* Stopping a sampler delivers the overflow that its NMI did not. */
-static void recover_overflow(struct zenpmu_counter *c)
+void zenpmu_watch_finish(void)
 {
-	struct perf_event *event = c->sampler;
+	const char *cause = NULL;
 
-	if ((s64)(zenpmu_counter_update(event) -
-		  READ_ONCE(zenpmu_event(event)->due)) < 0)
+	if (__this_cpu_read(zenpmu_watches.running))
+		cause = find_meddling(this_cpu_ptr(&zenpmu_cpus));
+	if (cause)
+		repair(cause);
+	zenpmu_watch_tidy();
+}
+
+/* Stopping a sampler delivers the overflow that its NMI did not. */
+static void recover_overflow(struct perf_event *event)
+{
+	u64 now = zenpmu_counter_update(event);
+
+	if (!zenpmu_has_overflowed(zenpmu_event(event), now))
 		return;
 	event->pmu->stop(event, PERF_EF_UPDATE);
 	event->pmu->start(event, PERF_EF_RELOAD);
 }
 
-static enum hrtimer_restart check(struct hrtimer *timer)
+/* Returns the sum of what the hardware holds for them. */
+static u64 visit_counters(struct zenpmu_cpu *cpu)
 {
-	struct zenpmu_cpu *cpu = this_cpu_ptr(&zenpmu_cpus);
 	unsigned int idx;
-
-	if (svm_has_changed(cpu))
-		repair("SVM was switched on or off under host-only events");
-	else if (was_overwritten(cpu))
-		repair("another program has rewritten a control register");
-	zenpmu_regs_check_route();
+	u64 sum = 0;
 
 	for (idx = 0; idx < zenpmu_hw.nr_counters; idx++) {
 		struct zenpmu_counter *c = cpu->slot[idx];
 
+		if (!c->users)
+			continue;
+		sum += zenpmu_regs_read_ctr(idx);
 		if (test_bit(idx, &cpu->armed))
-			recover_overflow(c);
-		else if (c->users && !c->sampler)
+			recover_overflow(c->sampler);
+		else if (!c->sampler)
 			zenpmu_counter_fold(c);
 	}
+	return sum;
+}
+
+/* A hypervisor may stop the counters, and their zeros would be believed. */
+static bool deserves_trial(struct zenpmu_watch *watch, u64 sum)
+{
+	if (sum == watch->last_sum)
+		return !(watch->still_checks++ % CHECKS_PER_TRIAL);
+	watch->last_sum = sum;
+	watch->still_checks = 0;
+	return false;
+}
+
+static enum hrtimer_restart check(struct hrtimer *timer)
+{
+	struct zenpmu_watch *watch = this_cpu_ptr(&zenpmu_watches);
+	struct zenpmu_cpu *cpu = this_cpu_ptr(&zenpmu_cpus);
+	const char *cause = find_meddling(cpu);
+
+	zenpmu_regs_check_route();
+	if (cause || (cpu->used && deserves_trial(watch, visit_counters(cpu))))
+		repair(cause);
 
 	if (!retire_idle(cpu, true)) {
-		__this_cpu_write(zenpmu_watches.running, false);
+		WRITE_ONCE(watch->running, false);
 		return HRTIMER_NORESTART;
 	}
 	hrtimer_forward_now(timer, WATCH_INTERVAL);

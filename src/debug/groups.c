@@ -38,7 +38,7 @@ static void show_counters(struct seq_file *m, struct perf_event *event)
 		struct zenpmu_counter *c = zenpmu_event(event)->counter;
 
 		if (c)
-			slots |= zenpmu_counter_slots(c);
+			slots |= c->slots;
 	}
 
 	seq_puts(m, slots ? " counters=" : " counters=-");

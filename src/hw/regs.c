@@ -6,33 +6,36 @@
 
 struct zenpmu_hw zenpmu_hw __read_mostly;
 
-void zenpmu_regs_write_ctr(unsigned int idx, u64 raw)
+int zenpmu_regs_write_ctr(unsigned int idx, u64 raw)
 {
-	wrmsrq(zenpmu_regs_ctr_msr(idx), raw);
+	return wrmsrq_safe(zenpmu_regs_ctr_msr(idx), raw);
 }
 
-void zenpmu_regs_write_ctl(unsigned int idx, u64 ctl)
+int zenpmu_regs_write_ctl(unsigned int idx, u64 ctl)
 {
-	wrmsrq(zenpmu_regs_ctl_msr(idx), ctl);
+	return wrmsrq_safe(zenpmu_regs_ctl_msr(idx), ctl);
 }
 
 bool zenpmu_regs_ctl_holds(unsigned int idx, u64 ctl)
 {
 	u64 found;
 
-	rdmsrq(zenpmu_regs_ctl_msr(idx), found);
-	/* KVM strips these bits from what its guests write. */
-	return !((found ^ ctl) & ~ZENPMU_CTL_SVM_BITS);
+	return !rdmsrq_safe(zenpmu_regs_ctl_msr(idx), &found) && found == ctl;
 }
 
 static unsigned long read_global(u32 msr)
 {
-	u64 value = U64_MAX;
+	u64 value;
 
-	if (zenpmu_hw.has_globals)
-		rdmsrq(msr, value);
+	if (!zenpmu_hw.has_globals || rdmsrq_safe(msr, &value))
+		value = U64_MAX;
 	/* Early Zen 4 microcode sets reserved bits. */
 	return value & zenpmu_regs_all();
+}
+
+static int write_global(u32 msr, u64 value)
+{
+	return zenpmu_hw.has_globals ? wrmsrq_safe(msr, value) : 0;
 }
 
 unsigned long zenpmu_regs_read_gates(void)
@@ -40,10 +43,9 @@ unsigned long zenpmu_regs_read_gates(void)
 	return read_global(MSR_AMD64_PERF_CNTR_GLOBAL_CTL);
 }
 
-void zenpmu_regs_write_gates(unsigned long counters)
+int zenpmu_regs_write_gates(unsigned long counters)
 {
-	if (zenpmu_hw.has_globals)
-		wrmsrq(MSR_AMD64_PERF_CNTR_GLOBAL_CTL, counters);
+	return write_global(MSR_AMD64_PERF_CNTR_GLOBAL_CTL, counters);
 }
 
 unsigned long zenpmu_regs_read_overflows(void)
@@ -51,10 +53,9 @@ unsigned long zenpmu_regs_read_overflows(void)
 	return read_global(MSR_AMD64_PERF_CNTR_GLOBAL_STATUS);
 }
 
-void zenpmu_regs_clear_overflows(unsigned long counters)
+int zenpmu_regs_clear_overflows(unsigned long counters)
 {
-	if (zenpmu_hw.has_globals)
-		wrmsrq(MSR_AMD64_PERF_CNTR_GLOBAL_STATUS_CLR, counters);
+	return write_global(MSR_AMD64_PERF_CNTR_GLOBAL_STATUS_CLR, counters);
 }
 
 /* apic_write() is a static call that modules cannot link to. */

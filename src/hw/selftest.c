@@ -1,13 +1,15 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
  * Many hypervisors offer a PMU that does not store, count or interrupt, and
- * its zeros would be believed. So counter 0 is tried before the first event.
+ * its zeros would be believed. So counter 0 is tried before the first event:
+ * each time, since a guest may have been migrated since the last.
  */
 #include <linux/delay.h>
 #include <asm/apic.h>
 #include <asm/nmi.h>
 
 #include <zenpmu/detect.h>
+#include <zenpmu/late.h>
 #include <zenpmu/log.h>
 #include <zenpmu/period.h>
 #include <zenpmu/regs.h>
@@ -18,50 +20,17 @@
 #define TEST_NMI_TRIES	3	/* Zen 1 can lose one (erratum 1023) */
 #define TEST_CTL	(ZENPMU_EVENT_CYCLES | ZENPMU_CTL_OS | ZENPMU_CTL_EN)
 
-enum verdict {
-	UNTRIED,
-	FAULTS,
-	NEVER_STORES,
-	NEVER_COUNTS,
-	RDPMC_FAULTS,
-	RDPMC_DIFFERS,
-	NEVER_INTERRUPTS,
-	SOUND,
-};
-
-static const char * const reasons[] = {
-	[FAULTS] = "its registers fault when written",
-	[NEVER_STORES] = "its registers do not store what is written",
-	[NEVER_COUNTS] = "it does not count",
-	[RDPMC_FAULTS] = "RDPMC faults",
-	[RDPMC_DIFFERS] = "RDPMC disagrees with RDMSR",
-	[NEVER_INTERRUPTS] = "it never interrupts, so it cannot sample",
-};
-
-/* The caller's lock covers these. */
-static enum verdict verdict;
+/* zenpmu_selftest()'s caller has a lock that covers these. */
+static const char *failure;
+static bool can_interrupt;
 static int awaited_cpu = -1;
-
-static bool rdpmc_safe(unsigned int idx, u64 *value)
-{
-	u32 low = 0, high = 0;
-	int done = 0;
-
-	asm volatile("1: rdpmc\n"
-		     "   movl $1, %2\n"
-		     "2:\n"
-		     _ASM_EXTABLE(1b, 2b)
-		     : "+a" (low), "+d" (high), "+r" (done) : "c" (idx));
-	*value = (u64)high << 32 | low;
-	return done;
-}
 
 static u64 read_by_msr(void)
 {
 	u64 value;
 
-	rdmsrq(zenpmu_regs_ctr_msr(0), value);
-	return value & ZENPMU_COUNTER_MASK;
+	return rdmsrq_safe(zenpmu_regs_ctr_msr(0), &value) ? 0 :
+		value & ZENPMU_COUNTER_MASK;
 }
 
 static bool has_counted(void)
@@ -77,13 +46,53 @@ static bool has_interrupted(void)
 /* Runs counter 0 until @done, or for a while. */
 static bool run_until(u64 ctl, bool (*done)(void))
 {
+	unsigned long gates = zenpmu_regs_read_gates();
 	unsigned int us;
 
+	zenpmu_regs_write_gates(zenpmu_regs_all());
 	zenpmu_regs_write_ctl(0, ctl);
 	for (us = 0; us < TEST_WAIT_US && !done(); us++)
 		udelay(1);
 	zenpmu_regs_write_ctl(0, 0);
+	zenpmu_regs_write_gates(gates);
 	return done();
+}
+
+/* All controls: firmware or kexec may have left counter 1 merged. */
+static bool writes_fault(void)
+{
+	unsigned int idx;
+
+	for (idx = 0; idx < zenpmu_hw.nr_counters; idx++) {
+		if (zenpmu_regs_write_ctl(idx, 0))
+			return true;
+	}
+	return zenpmu_regs_write_ctr(0, TEST_PATTERN) ||
+	       zenpmu_regs_clear_overflows(zenpmu_regs_all()) ||
+	       zenpmu_regs_write_gates(zenpmu_regs_read_gates());
+}
+
+const char *zenpmu_selftest_counting(void)
+{
+	if (writes_fault())
+		return "the registers fault when written";
+	if (read_by_msr() != TEST_PATTERN)
+		return "the registers do not store what is written";
+	if (!run_until(TEST_CTL, has_counted))
+		return "the counters do not count";
+	if ((zenpmu_regs_read_ctr(0) & ZENPMU_COUNTER_MASK) != read_by_msr())
+		return "RDPMC faults, or disagrees with RDMSR";
+	return NULL;
+}
+
+/* KVM drops these bits from what its guests write, and once faulted on them. */
+static bool stores_svm_bits(void)
+{
+	bool stored = !zenpmu_regs_write_ctl(0, ZENPMU_CTL_SVM_BITS) &&
+		      zenpmu_regs_ctl_holds(0, ZENPMU_CTL_SVM_BITS);
+
+	zenpmu_regs_write_ctl(0, 0);
+	return stored;
 }
 
 static int selftest_nmi(unsigned int type, struct pt_regs *regs)
@@ -95,6 +104,25 @@ static int selftest_nmi(unsigned int type, struct pt_regs *regs)
 	return NMI_HANDLED;
 }
 
+static bool overflow_is_heard(void)
+{
+	unsigned long flags;
+	bool heard;
+
+	zenpmu_regs_write_ctr(0, -TEST_PERIOD & ZENPMU_COUNTER_MASK);
+	WRITE_ONCE(awaited_cpu, smp_processor_id());
+	heard = run_until(TEST_CTL | ZENPMU_CTL_INT, has_interrupted);
+
+	/* It may only be late. First this, or it could fall between the two. */
+	local_irq_save(flags);
+	if (!heard)
+		zenpmu_late_expect(1);
+	local_irq_restore(flags);
+	WRITE_ONCE(awaited_cpu, -1);
+	zenpmu_regs_clear_overflows(BIT(0));
+	return heard;
+}
+
 static bool interrupts(void)
 {
 	bool heard = false;
@@ -104,75 +132,64 @@ static bool interrupts(void)
 		return false;
 
 	zenpmu_regs_route_nmi();
-	for (try = 0; try < TEST_NMI_TRIES && !heard; try++) {
-		zenpmu_regs_clear_overflows(BIT(0));
-		zenpmu_regs_write_ctr(0, -TEST_PERIOD & ZENPMU_COUNTER_MASK);
-		WRITE_ONCE(awaited_cpu, smp_processor_id());
-		heard = run_until(TEST_CTL | ZENPMU_CTL_INT, has_interrupted);
-	}
-	WRITE_ONCE(awaited_cpu, -1);
-	zenpmu_regs_clear_overflows(BIT(0));
+	for (try = 0; try < TEST_NMI_TRIES && !heard; try++)
+		heard = overflow_is_heard();
 	zenpmu_regs_check_route();
 	return heard;
 }
 
-static enum verdict try_running(void)
+static void try_this_cpu(bool listening)
 {
-	u64 value;
-
-	if (!run_until(TEST_CTL, has_counted))
-		return NEVER_COUNTS;
-	if (!rdpmc_safe(0, &value))
-		return RDPMC_FAULTS;
-	if ((value & ZENPMU_COUNTER_MASK) != read_by_msr())
-		return RDPMC_DIFFERS;
-	return interrupts() ? SOUND : NEVER_INTERRUPTS;
-}
-
-static enum verdict try_this_cpu(void)
-{
-	unsigned long gates;
-	enum verdict result;
-	unsigned int idx;
-
-	/* All of them: firmware or kexec may have left counter 1 merged. */
-	for (idx = 0; idx < zenpmu_hw.nr_counters; idx++) {
-		if (wrmsrq_safe(zenpmu_regs_ctl_msr(idx), 0))
-			return FAULTS;
+	preempt_disable();
+	failure = zenpmu_selftest_counting();
+	if (!failure) {
+		zenpmu_hw.lacks_svm_bits = !stores_svm_bits();
+		if (listening)
+			can_interrupt = interrupts();
 	}
-	if (wrmsrq_safe(zenpmu_regs_ctr_msr(0), TEST_PATTERN))
-		return FAULTS;
-	if (read_by_msr() != TEST_PATTERN)
-		return NEVER_STORES;
-
-	gates = zenpmu_regs_read_gates();
-	zenpmu_regs_write_gates(zenpmu_regs_all());
-	result = try_running();
-	zenpmu_regs_write_gates(gates);
-	zenpmu_regs_write_ctr(0, 0);
-	return result;
+	preempt_enable();
 }
 
-int zenpmu_selftest(bool idle, bool sampling)
+/*
+ * Interrupts are tried only until one has come, since removing the handler
+ * takes a grace period. Should they cease, the slow check takes the samples.
+ */
+static int try_hardware(void)
 {
-	int err;
+	bool listening = !can_interrupt;
+	int err = 0;
 
-	/* A failure is tried again: a hypervisor may only have been busy. */
-	if (idle && verdict != SOUND) {
+	if (listening)
 		err = register_nmi_handler(NMI_LOCAL, selftest_nmi, 0,
 					   "zenpmu-selftest");
-		if (err)
-			return err;
-		preempt_disable();
-		verdict = try_this_cpu();
-		preempt_enable();
+	if (err)
+		return err;
+	try_this_cpu(listening);
+	if (listening)
 		unregister_nmi_handler(NMI_LOCAL, "zenpmu-selftest");
-	}
+	return 0;
+}
 
-	if (verdict == SOUND || (verdict == NEVER_INTERRUPTS && !sampling))
-		return 0;
+static int refuse(int err, const char *reason)
+{
 	if (zenpmu_log_is_due())
 		pr_err("the PMU is refused: %s; in a guest, enable the virtual PMU\n",
-		       reasons[verdict]);
-	return verdict == NEVER_INTERRUPTS ? -EOPNOTSUPP : -ENODEV;
+		       reason);
+	return err;
+}
+
+int zenpmu_selftest(bool idle, u64 ctl)
+{
+	int err = idle ? try_hardware() : 0;
+
+	if (err)
+		return err;
+	if (failure)
+		return refuse(-ENODEV, failure);
+	if (ctl & ZENPMU_CTL_INT && !can_interrupt)
+		return refuse(-EOPNOTSUPP, "it never interrupts, so it cannot sample");
+	/* Such an event would count the host. perf asks for :H unbidden. */
+	if (ctl & ZENPMU_CTL_GUEST_ONLY && zenpmu_hw.lacks_svm_bits)
+		return refuse(-EOPNOTSUPP, "it cannot count guests alone");
+	return 0;
 }

@@ -44,7 +44,7 @@ static int own(struct perf_event *event, u64 config)
 	if (err)
 		return err;
 
-	err = zenpmu_claim_get(may_take, is_sampling_event(event));
+	err = zenpmu_claim_get(may_take, event->hw.config);
 	if (err)
 		return err;
 	err = zenpmu_enrol(event, config);

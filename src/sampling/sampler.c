@@ -24,11 +24,6 @@ static __always_inline void arm(struct zenpmu_cpu *cpu,
 	zenpmu_counter_load(cpu, ze->counter, now, -left);
 }
 
-static bool has_overflowed(const struct zenpmu_event *ze, u64 now)
-{
-	return (s64)(now - ze->due) >= 0;
-}
-
 /* Zero if the counter has only reached its own limit, of a longer period. */
 static __always_inline u64 take_weight(struct perf_event *event, u64 tsc)
 {
@@ -54,11 +49,11 @@ bool zenpmu_sampler_serve(struct zenpmu_cpu *cpu, struct perf_event *event,
 	u64 now = zenpmu_counter_update(event);
 	u64 weight;
 
-	if (!has_overflowed(ze, now))
+	if (!zenpmu_has_overflowed(ze, now))
 		return false;
 
 	/* Before the reload, or it might wipe out the next overflow's bit. */
-	zenpmu_regs_clear_overflows(zenpmu_counter_slots(ze->counter));
+	zenpmu_regs_clear_overflows(ze->counter->slots);
 	ze->unfinished += now - ze->armed_at;
 	weight = take_weight(event, tsc);
 	arm(cpu, event, now);
@@ -117,7 +112,7 @@ static bool disarm(struct zenpmu_cpu *cpu, struct perf_event *event)
 		zenpmu_counter_halt(cpu, ze->counter);
 		now = zenpmu_counter_update(event);
 		ze->unfinished += now - ze->armed_at;
-		overflowed = has_overflowed(ze, now);
+		overflowed = zenpmu_has_overflowed(ze, now);
 		if (overflowed)
 			zenpmu_late_expect(1);
 	}
@@ -130,7 +125,7 @@ void zenpmu_sampler_stop(struct zenpmu_cpu *cpu, struct perf_event *event)
 	struct zenpmu_counter *c = zenpmu_event(event)->counter;
 
 	if (disarm(cpu, event)) {
-		zenpmu_regs_clear_overflows(zenpmu_counter_slots(c));
+		zenpmu_regs_clear_overflows(c->slots);
 		/* The NMI stops us at IOC_REFRESH's limit: wait for the next. */
 		if (!in_nmi())
 			accept(event, take_weight(event, rdtsc()), NULL);

@@ -69,9 +69,9 @@ void zenpmu_throttle_pace(struct perf_event *event, u64 weight, u64 tsc)
 	if (likely(!wait && !ze->stretch))
 		return;
 
+	ze->stretch = next_stretch(event, weight, elapsed, wait);
 	if (ze->stretch)
 		zenpmu_book(&ze->ledger, ZENPMU_THROTTLED, 1);
-	ze->stretch = next_stretch(event, weight, elapsed, wait);
 }
 
 void zenpmu_throttle_charge(u64 start)

@@ -1,13 +1,11 @@
 // SPDX-License-Identifier: GPL-2.0
 /* The exclude bits: user and kernel mode, host and guest. */
-#include <err.h>
-#include <fcntl.h>
 #include <linux/kvm.h>
 #include <string.h>
-#include <sys/ioctl.h>
 #include <unistd.h>
 
 #include "lib/counting.h"
+#include "lib/kvm.h"
 
 #define SYSTEM_CALLS		2000
 #define GUEST_INSTRUCTIONS	2000000
@@ -70,15 +68,6 @@ static void host_alone(void)
 	check_eq(0, counts[NEITHER], "with both excluded nothing counts");
 }
 
-static int kvm_call(int fd, unsigned long request, void *argument)
-{
-	int result = ioctl(fd, request, argument);
-
-	if (result < 0)
-		err(1, "KVM ioctl %#lx", _IOC_NR(request));
-	return result;
-}
-
 static int vcpu;
 
 /* A real-mode guest that counts ECX down and halts. */
@@ -95,13 +84,10 @@ static void create_guest(void)
 		.memory_size = sizeof(memory),
 		.userspace_addr = (uintptr_t)memory,
 	};
-	int vm, kvm = open("/dev/kvm", O_RDWR | O_CLOEXEC);
+	int vm = create_vm();
 	struct kvm_sregs sregs;
 
-	if (kvm < 0)
-		err(1, "/dev/kvm");
 	memcpy(memory, code, sizeof(code));
-	vm = kvm_call(kvm, KVM_CREATE_VM, NULL);
 	kvm_call(vm, KVM_SET_USER_MEMORY_REGION, &region);
 	vcpu = kvm_call(vm, KVM_CREATE_VCPU, NULL);
 	kvm_call(vcpu, KVM_GET_SREGS, &sregs);

@@ -49,6 +49,26 @@ static void edges(void)
 	cross(LAP, "counting across 2^48 makes no jump");
 }
 
+/* A sampler leaves a pair's upper bits all set, for the next user. */
+static void pair_edge(void)
+{
+	struct perf_event_attr attr = user_attr(EV_FLOPS | 0x0f00);
+	int keeper = event_open(&attr, -1, 0, -1), fd;
+	int64_t flops = model_events(attr.config, WORK);
+
+	attr.sample_period = flops / 2;
+	close(event_start(attr, -1, 0));
+	attr.sample_period = 0;
+	fd = event_start(attr, -1, 0);
+	if (read_counter(0, 0) < (uint64_t)-flops)
+		errx(1, "the pair is not about to wrap");
+	work();
+	check_within(flops, event_count(fd), 1,
+		     "a pair counts across 2^64 with no jump");
+	close(fd);
+	close(keeper);
+}
+
 static uint64_t counter_reads(void)
 {
 	return model_tally(MODEL_RDPMC, 0);
@@ -93,6 +113,7 @@ int main(int argc, char **argv)
 {
 	static const struct scenario scenarios[] = {
 		{ "edges", edges },
+		{ "pair_edge", pair_edge },
 		{ "unread_laps", unread_laps },
 		{ "while_away", while_away },
 	};

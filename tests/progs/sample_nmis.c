@@ -1,21 +1,20 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Overflows whose NMI is late or lost, which the PMU model arranges. */
 #include <err.h>
-#include <errno.h>
-#include <fcntl.h>
 #include <stdlib.h>
-#include <string.h>
 #include <sys/syscall.h>
 #include <unistd.h>
 
 #include "lib/books.h"
-#include "lib/check.h"
+#include "lib/counting.h"
+#include "lib/kmsg.h"
 #include "lib/model.h"
 #include "lib/sampler.h"
-#include "lib/work.h"
 
 /* In instructions: far longer than a driver could wait for the NMI. */
 #define LONG_DELAY	2000000
+/* Longer than the in-tree driver claims NMIs for. */
+#define VERY_LATE_MS	150
 #define RESTARTS	10000
 
 static uint64_t overflows(void)
@@ -148,34 +147,14 @@ static void lost_nmi(void)
 	check_recovery("lost", &sampler);
 }
 
-/* The kernel's complaints about unknown NMIs since the last call. */
-static unsigned int unknown_nmis(void)
-{
-	unsigned int complaints = 0;
-	static int log = -1;
-	char line[8192];
-	ssize_t size;
-
-	if (log < 0) {
-		log = open("/dev/kmsg", O_RDONLY | O_NONBLOCK);
-		if (log < 0 || lseek(log, 0, SEEK_END) < 0)
-			err(1, "/dev/kmsg");
-	}
-	while ((size = read(log, line, sizeof(line) - 1)) > 0) {
-		line[size] = '\0';
-		complaints += !!strstr(line, "NMI received for unknown reason");
-	}
-	if (errno != EAGAIN)
-		err(1, "reading /dev/kmsg");
-	return complaints;
-}
-
 static void check_claims(const char *name)
 {
-	check_eq(0, unknown_nmis(), "%s: none of them is unknown", name);
+	check_eq(0, kmsg_count(UNKNOWN_NMI), "%s: none of them is unknown",
+		 name);
 	model_foreign_nmi(MODEL_THIS_CPU);
 	spin(LONG_DELAY);
-	check_eq(1, unknown_nmis(), "%s: a foreign NMI after them is", name);
+	check_eq(1, kmsg_count(UNKNOWN_NMI), "%s: a foreign NMI after them is",
+		 name);
 }
 
 /* The NMI lands before, in and after the stop, and after the next start. */
@@ -208,7 +187,7 @@ static void claims(void)
 	struct perf_event_attr attr = usual_attr();
 	struct sampler sampler = sampler_on_self(&attr);
 
-	unknown_nmis();
+	kmsg_count(UNKNOWN_NMI);
 	sampler_run(&sampler, 50);
 	check_claims("punctual NMIs");
 	sampler_close(&sampler);
@@ -219,6 +198,104 @@ static void claims(void)
 	sampler_close(&sampler);
 	spin(2 * LONG_DELAY);
 	check_claims("NMIs after the last close");
+}
+
+/* On @cpu: a closed event's overflow, whose NMI comes in VERY_LATE_MS. */
+static void leave_nmi_behind(int cpu)
+{
+	struct perf_event_attr attr = usual_attr();
+	struct sampler sampler = sampler_open(&attr, -1, cpu, 1, 0);
+
+	pin_to_cpu(cpu);
+	kmsg_count(UNKNOWN_NMI);
+	model_set(MODEL_DELAY_NEXT, VERY_LATE_MS * NSEC_PER_MSEC);
+	sampler_run(&sampler, 1.2);
+	sampler_close(&sampler);
+	pin_to_cpu(0);
+}
+
+static uint64_t landed(void)
+{
+	return model_tally(MODEL_PMIS, MODEL_ALL_CPUS) +
+	       model_tally(MODEL_LOST, MODEL_ALL_CPUS);
+}
+
+static void check_lands_quietly(const char *name, uint64_t before)
+{
+	check(wait_until(1000, landed() > before), "%s: the NMI comes", name);
+	sleep_ms(1);
+	check_eq(0, kmsg_count(UNKNOWN_NMI), "%s: it is not unknown", name);
+}
+
+/* The first open of all makes an overflow, and gives up on this one's NMI. */
+static void after_selftest(void)
+{
+	struct perf_event_attr attr = usual_attr();
+	struct sampler sampler;
+
+	kmsg_count(UNKNOWN_NMI);
+	model_set(MODEL_DELAY_NEXT, VERY_LATE_MS * NSEC_PER_MSEC);
+	sampler = sampler_open(&attr, -1, 0, 1, 0);
+	check_lands_quietly("after the self-test", landed());
+	sampler_close(&sampler);
+}
+
+static void after_reuse(void)
+{
+	struct perf_event_attr attr = usual_attr();
+	struct sampler heir;
+
+	leave_nmi_behind(0);
+	attr.sample_period = ENDLESS_PERIOD;
+	heir = sampler_fill_cpu(&attr, 0);
+	event_enable(heir.fd);
+	check_lands_quietly("on another event's counter", landed());
+	check_eq(0, sampler_collect(&heir), "and that event takes no sample");
+	sampler_close(&heir);
+}
+
+static void after_offline(void)
+{
+	uint64_t before;
+
+	leave_nmi_behind(1);
+	before = landed();
+	write_file("/sys/devices/system/cpu/cpu1/online", "0");
+	check_lands_quietly("on an offline CPU", before);
+	write_file("/sys/devices/system/cpu/cpu1/online", "1");
+}
+
+static void after_unload(void)
+{
+	uint64_t before;
+
+	leave_nmi_behind(1);
+	before = landed();
+	if (syscall(SYS_delete_module, "zenpmu", 0))
+		err(1, "unloading zenpmu");
+	check_lands_quietly("at the unload", before);
+}
+
+/* A pair takes the place of a counter that has lapped, and moves it aside. */
+static void stale_status(void)
+{
+	struct perf_event_attr attr = usual_attr();
+	struct sampler pair;
+	int fds[6];
+
+	model_set(MODEL_STATUS_BLOCKS, 1);
+	for (unsigned int i = 0; i < ARRAY_SIZE(fds); i++)
+		fds[i] = event_start(user_attr(distinct_events[i]), -1, 0);
+	model_jump(1ULL << 48, MODEL_THIS_CPU);
+	close(fds[2]);
+	close(fds[4]);
+
+	attr.config = EV_FLOPS | 0x0f00;
+	pair = sampler_open(&attr, -1, 0, 1, ROOMY_PAGES);
+	sampler_run(&pair, 50);
+	check_sample_per_period(&pair, "the pair takes a sample each period");
+	sampler_close(&pair);
+	model_set(MODEL_STATUS_BLOCKS, 0);
 }
 
 static bool is_kernel_address(uint64_t address)
@@ -247,6 +324,7 @@ static void check_user_profile(const char *name, unsigned int pages)
 	attr.sample_type |= PERF_SAMPLE_CALLCHAIN;
 	attr.sample_period = 20011;
 	sampler = sampler_open(&attr, 0, -1, 1, pages);
+	sampler_await_backlog();
 	event_enable(sampler.fd);
 	for (int i = 0; i < 10000; i++) {
 		spin(300);
@@ -279,6 +357,11 @@ int main(int argc, char **argv)
 		{ "late", late_nmi },
 		{ "lost", lost_nmi },
 		{ "claims", claims },
+		{ "after_selftest", after_selftest },
+		{ "after_reuse", after_reuse },
+		{ "after_offline", after_offline },
+		{ "after_unload", after_unload },
+		{ "stale_status", stale_status },
 		{ "skid", skid },
 	};
 

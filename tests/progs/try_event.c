@@ -18,6 +18,8 @@ static const char usage[] =
 	"  kernel    this task, in both modes\n"
 	"  cpu       CPU 0, in user mode\n"
 	"  sampling  the same, with a period\n"
+	"  host      CPU 0, in user mode, without guests\n"
+	"  guest     the same, with guests alone\n"
 	"  parent    the parent process; prints 'opens' for success\n"
 	"'hold' then stops, with the events open, until SIGCONT.";
 
@@ -48,7 +50,9 @@ static const char *try_request(const char *pmu, const char *request)
 		return measure(attr, 0, -1);
 	if (!strcmp(request, "parent"))
 		return measure(attr, getppid(), -1);
-	if (!strcmp(request, "cpu"))
+	attr.exclude_guest = !strcmp(request, "host");
+	attr.exclude_host = !strcmp(request, "guest");
+	if (!strcmp(request, "cpu") || attr.exclude_guest || attr.exclude_host)
 		return measure(attr, -1, 0);
 	attr.sample_period = DEFAULT_PERIOD;
 	if (!strcmp(request, "sampling"))

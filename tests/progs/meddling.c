@@ -1,0 +1,168 @@
+// SPDX-License-Identifier: GPL-2.0
+/* What goes wrong underneath open events is noticed, said and put right. */
+#include <err.h>
+#include <stdlib.h>
+#include <unistd.h>
+
+#include "lib/books.h"
+#include "lib/counting.h"
+#include "lib/kmsg.h"
+#include "lib/kvm.h"
+#include "lib/model.h"
+#include "lib/registers.h"
+#include "lib/sampler.h"
+
+/* The driver's line is rate-limited. */
+#define MUTED_MS	5100
+/* It tries counters that stand still once a second. */
+#define NOTICE_MS	1500
+#define SOME_WORK	5000000
+
+struct victims {
+	int counter;
+	struct sampler sampler;
+	uint64_t repaired;
+};
+
+static struct victims start_victims(void)
+{
+	struct perf_event_attr attr = usual_attr();
+	struct victims victims;
+
+	sleep_ms(MUTED_MS);
+	kmsg_count("");
+	victims.repaired = ledger("repaired");
+	attr.exclude_guest = 1;
+	victims.sampler = sampler_open(&attr, -1, 0, 1, ROOMY_PAGES);
+	event_enable(victims.sampler.fd);
+	attr.sample_period = 0;
+	victims.counter = event_start(attr, -1, 0);
+	spin(SOME_WORK);
+	return victims;
+}
+
+static void close_victims(struct victims *victims)
+{
+	close(victims->counter);
+	sampler_close(&victims->sampler);
+}
+
+static void check_said(const struct victims *victims, const char *name,
+		       const char *reason)
+{
+	bool booked = wait_until(NOTICE_MS,
+				 ledger("repaired") > victims->repaired);
+
+	check(booked && kmsg_count(reason) == 1,
+	      "%s: the ledger shows it, and one line says '%s'", name, reason);
+}
+
+static void check_back_to_work(struct victims *victims, const char *name)
+{
+	uint64_t samples;
+
+	sleep_ms(NOTICE_MS);
+	samples = sampler_collect(&victims->sampler);
+	check(counts_truly(victims->counter, SOME_WORK), "%s: counting goes on",
+	      name);
+	check_within(SOME_WORK / usual_period(),
+		     sampler_collect(&victims->sampler) - samples, 3,
+		     "%s: and so does sampling", name);
+	close_victims(victims);
+}
+
+/* As likwid or a careless wrmsr would. */
+static void count_something_else(void)
+{
+	for (unsigned int i = 0; i < hardware_counters(); i++) {
+		uint64_t control = read_control(0, i);
+
+		if (control)
+			write_control(0, i, control ^ EV_INSTRUCTIONS ^ EV_OPS);
+	}
+}
+
+static void rewritten(void)
+{
+	struct victims victims = start_victims();
+
+	count_something_else();
+	check_said(&victims, "a rewrite", "rewritten a control register");
+	check_back_to_work(&victims, "a rewrite");
+
+	victims = start_victims();
+	count_something_else();
+	close_victims(&victims);
+	check_said(&victims, "a rewrite just before the close",
+		   "rewritten a control register");
+}
+
+static void shell(const char *command)
+{
+	if (system(command))
+		errx(1, "'%s' failed", command);
+}
+
+/* Some kernels switch SVM on when kvm_amd loads, and some for its first guest. */
+static void svm_switched(void)
+{
+	struct victims victims = start_victims();
+	int vm;
+
+	shell("modprobe kvm_amd");
+	vm = create_vm();
+	check_said(&victims, "SVM on", "SVM was switched");
+	check_back_to_work(&victims, "SVM on");
+
+	victims = start_victims();
+	close(vm);
+	shell("modprobe -r kvm_amd");
+	check_said(&victims, "SVM off", "SVM was switched");
+	check_back_to_work(&victims, "SVM off");
+}
+
+static void fail_for_a_while(enum model_dead how, const char *reason)
+{
+	const char *name = model_setting_info(MODEL_DEAD)->words[how];
+	struct victims victims = start_victims();
+
+	model_set(MODEL_DEAD, how);
+	spin(SOME_WORK);
+	sleep_ms(NOTICE_MS);
+	check_said(&victims, name, reason);
+	model_set(MODEL_DEAD, MODEL_ALIVE);
+	check_back_to_work(&victims, name);
+}
+
+/* A guest is migrated, or its host takes the counters for itself. */
+static void pmu_fails(void)
+{
+	fail_for_a_while(MODEL_DEAD_FROZEN, "do not count");
+	fail_for_a_while(MODEL_DEAD_ZERO, "do not store");
+	fail_for_a_while(MODEL_DEAD_FAULT, "registers fault");
+	fail_for_a_while(MODEL_DEAD_RDPMC, "RDPMC faults");
+}
+
+static void merely_idle(void)
+{
+	struct victims victims = start_victims();
+
+	sleep_ms(3 * NOTICE_MS);
+	check(ledger("repaired") == victims.repaired && !kmsg_count("zenpmu"),
+	      "counters with nothing to count raise no alarm");
+	check_back_to_work(&victims, "idle");
+}
+
+int main(int argc, char **argv)
+{
+	static const struct scenario scenarios[] = {
+		{ "rewritten", rewritten },
+		{ "svm_switched", svm_switched },
+		{ "pmu_fails", pmu_fails },
+		{ "merely_idle", merely_idle },
+	};
+
+	pin_to_cpu(0);
+	outrank_other_tasks();
+	return run_scenarios(argc, argv, scenarios, ARRAY_SIZE(scenarios));
+}

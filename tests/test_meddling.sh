@@ -1,0 +1,12 @@
+#!/bin/bash
+# SPDX-License-Identifier: GPL-2.0
+# title: A foreign write, a switch of SVM or a failing PMU is noticed and said
+# runs: rig-only
+# also: 6.1 latest zen2
+. "$(dirname "$0")/lib/driver.sh"
+
+plan 25
+at_exit model set dead=no
+modprobe msr allow_writes=on || bail "cannot load msr"
+run_checks meddling
+finish
