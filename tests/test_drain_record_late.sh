@@ -20,6 +20,8 @@ check_resumed_late() {
 
 plan 12
 skip_kernel_symbols
-check_resumed_late -g -m 8
+# After the hang-up, the backlog is merged into what is left of the ring's last
+# quarter. Of 8 pages that is some 50 samples, each worth most of a point.
+check_resumed_late -g -m 16
 check_resumed_late -g -m 8 -a
 finish

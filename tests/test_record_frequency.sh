@@ -16,8 +16,9 @@ samples_by_tenth() {
 
 plan 7
 skip_kernel_symbols
+stay_on_one_cpu
 check "perf record runs" perf_record -e "$SAMPLED/cycles/u" -F 2000 \
-	spin -c 0 -t 450 7070k 3030k
+	spin -t 450 7070k 3030k
 list_samples time
 mapfile -t tenths < <(samples_by_tenth)
 for i in 0 1 2 3; do

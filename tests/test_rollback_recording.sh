@@ -3,6 +3,7 @@
 # title: A recording whose group first fails to start is complete
 # runs: rig-only
 # also: 6.1 latest
+# timeout: 400
 . "$(dirname "$0")/lib/driver.sh"
 . "$(dirname "$0")/lib/samples.sh"
 

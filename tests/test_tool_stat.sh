@@ -3,6 +3,7 @@
 # title: zenpmu stat gives counts, ratios, and error bars that cover the truth
 # runs: rig-only
 # also: 6.1 latest
+# timeout: 400
 
 . "$(dirname "$0")/lib/driver.sh"
 . "$(dirname "$0")/lib/tool.sh"

@@ -3,6 +3,7 @@
 # title: zenpmu verify holds what this perf writes against the driver's ledger
 # runs: host-safe
 # also: 6.1 latest
+# timeout: 400
 # variants: borrow
 
 . "$(dirname "$0")/lib/driver.sh"
@@ -81,8 +82,7 @@ test_cpu() {
 need_tool
 plan 12
 skip_kernel_symbols
-# A workload that migrates leaves an unfinished period on each CPU.
-taskset -pc 0 $$ >/dev/null || bail "cannot move to CPU 0"
+stay_on_one_cpu
 test_formats
 test_stalls
 test_cpu

@@ -85,6 +85,12 @@ report_share() {
 	return 1
 }
 
+# stay_on_one_cpu: this shell and all that it starts. perf record has an event
+# for each CPU, and each tunes its own frequency and has its own period left.
+stay_on_one_cpu() {
+	taskset -pc 0 $$ >/dev/null || bail "cannot move to CPU 0"
+}
+
 # skip_kernel_symbols: for a test that needs none. Reading them is nine tenths
 # of what a perf record costs under emulation.
 skip_kernel_symbols() {
