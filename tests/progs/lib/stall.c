@@ -149,7 +149,10 @@ void wait_for_backlogs(unsigned int count)
 
 void stall_prime(struct stall *stall, unsigned int backlogs)
 {
-	stall_start(stall, idle_away, PRIMING_PERIODS);
+	uint64_t period = event_attr(stall->sampler.fd)->sample_period;
+
+	stall_start(stall, idle_away,
+		    PRIMING_PERIODS * ((period - 1) / usual_period() + 1));
 	stall_wait(stall);
 	/* Only root can see the books. */
 	if (!geteuid() &&
