@@ -21,7 +21,7 @@ static struct sampler open_small(struct perf_event_attr *attr, pid_t pid)
 	/* Without a weight, no sample is merged into another. */
 	attr->sample_type &= ~PERF_SAMPLE_PERIOD;
 	sampler = sampler_open(attr, pid, 0, 1, PAGES);
-	sampler_await_backlog();
+	sampler_prime(&sampler);
 	return sampler;
 }
 

@@ -94,6 +94,16 @@ void sampler_await_backlog(void)
 		errx(1, "the sampler has no backlog");
 }
 
+void sampler_prime(struct sampler *sampler)
+{
+	uint64_t period = event_attr(sampler->fd)->sample_period;
+
+	/* The driver learns of a borrowed event's ring only at an overflow. */
+	sampler_run(sampler, 1.1 * period / usual_period());
+	sampler_await_backlog();
+	sampler_collect(sampler);
+}
+
 void sampler_pause_drain(const struct sampler *sampler)
 {
 	sampler_await_backlog();

@@ -42,6 +42,8 @@ bool sampler_next(struct sampler *sampler, struct record *record);
 uint64_t sampler_collect(struct sampler *sampler);
 /* Until a full ring loses nothing. Only one sampler may have a ring. */
 void sampler_await_backlog(void);
+/* The same, also if it borrows: it takes one sample, which is collected. */
+void sampler_prime(struct sampler *sampler);
 /* From now on, its samples are queued. No other sampler may have a ring. */
 void sampler_pause_drain(const struct sampler *sampler);
 /* The leader's figure in the driver's books. */
