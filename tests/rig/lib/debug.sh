@@ -6,6 +6,8 @@
 # so that an interrupted build goes on and a new option compiles little.
 
 RIG_DEBUG_PACKAGES=bison,flex,libelf-dev,libssl-dev,linux-source-6.12,openssl
+# The PVH entry would call memcmp(), which KASAN checks, before KASAN is set up.
+RIG_DEBUG_MAKE=(CFLAGS_enlighten.o=-minline-all-stringops)
 
 # rig_in_linux_tree BUILDER TREE [BWRAP_OPTION...] COMMAND...
 rig_in_linux_tree()
@@ -55,8 +57,11 @@ rig_make_debug_root()
 	local stock=$1 builder=$2 tree=$3 root=$4
 
 	rig_lock "$tree"
-	rig_configure_linux "$builder" "$tree" &&
-		rig_in_linux_tree "$builder" "$tree" make -j"$(nproc)" &&
+	# This file serves only TCP, and does not link without it.
+	sed -i 's/ request_sock.o//' "$tree/net/core/Makefile" &&
+		rig_configure_linux "$builder" "$tree" &&
+		rig_in_linux_tree "$builder" "$tree" make -j"$(nproc)" \
+			"${RIG_DEBUG_MAKE[@]}" &&
 		rig_copy_root "$stock" "$root" &&
 		rig_install_linux "$builder" "$tree" "$root"
 }
@@ -71,8 +76,9 @@ rig_debug_root()
 		tree=$(rig_cached "linux-tree-${builder##*-}" \
 			"unpacking Linux (half a minute)" \
 			rig_unpack_linux "$builder") || exit
-	key=$(rig_key "${tree##*/}" "$(grep ^CONFIG "$RIG_DIR/debug.config")")
+	key=$(rig_key "${tree##*/}" "${RIG_DEBUG_MAKE[@]}" \
+		"$(grep ^CONFIG "$RIG_DIR/debug.config")")
 	rig_cached "root-debug-$key" \
-		"building the debug kernel (a quarter of an hour on two cores)" \
+		"building the debug kernel (twenty minutes on two cores)" \
 		rig_make_debug_root "$stock" "$builder" "$tree"
 }
