@@ -62,6 +62,12 @@ static void fault(uint64_t *tally, const struct pair *p, const char *what,
 	diag("trial %u, event %u, config %#llx: %s is %" PRIu64 " on cpu and %"
 	     PRIu64 " on zenpmu", p->trial->number, p->index, p->attr->config,
 	     what, theirs, ours);
+	diag("  target %d, inherit %d, %u forks, ioctl %lu on event %u",
+	     p->trial->target, p->attr->inherit, p->trial->forks,
+	     _IOC_NR(p->trial->request), p->trial->steered);
+	diag("  read_format %#llx, sample_type %#llx, period %llu",
+	     p->attr->read_format, p->attr->sample_type,
+	     p->attr->sample_period);
 }
 
 static struct pair pair_at(struct pair p, unsigned int index)

@@ -168,7 +168,9 @@ static void draw_event(struct trial *trial, int index, int leader, bool inherit)
 	} else {
 		draw_hardware(attr, crowded ? 4 : 2);
 	}
-	event->stalls = !attr->freq && random_one_in(2);
+	/* A group read shows a living child's lost count, which is always 0. */
+	event->stalls = random_one_in(2) && !attr->freq &&
+			!(inherit && attr->read_format & PERF_FORMAT_GROUP);
 }
 
 static void draw_workload(struct trial *trial)
@@ -191,8 +193,9 @@ static void draw_workload(struct trial *trial)
 	}
 	trial->steered = random_below(trial->nr_events);
 	trial->request = pick(requests);
-	/* Whether it reaches a task depends on how the core swaps contexts. */
-	if (trial->request == PERF_EVENT_IOC_PERIOD && trial->forks)
+	/* What these reach depends on when the core has swapped contexts. */
+	if (trial->forks && (trial->request == PERF_EVENT_IOC_PERIOD ||
+			     trial->request == PERF_EVENT_IOC_RESET))
 		trial->request = 0;
 }
 
