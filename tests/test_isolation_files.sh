@@ -32,7 +32,8 @@ test_permissions() {
 check_text() {
 	local LC_ALL=C
 
-	if [[ $3 =~ $2 && $3 != *[^[:print:]$'\n']* && $3 != *$'\n'Q=* ]]; then
+	if [[ $3 =~ $2 && ${3//$'\n'/} != *[^[:print:]]* &&
+	      $3 != *$'\n'Q=* ]]; then
 		pass "$1"
 	else
 		fail "$1" "${3@Q}"

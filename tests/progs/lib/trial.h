@@ -67,4 +67,9 @@ uint64_t trial_work(const struct trial *trial);
 void trial_run(const struct trial *trial, const char *pmu,
 	       struct outcome *outcome);
 
+/* Prints each fault, and keeps the score for the four checks of the next. */
+void trial_compare(const struct trial *trial, const struct outcome *cpu,
+		   const struct outcome *zenpmu);
+void trial_check_agreement(void);
+
 #endif

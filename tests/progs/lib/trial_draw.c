@@ -10,8 +10,6 @@
 #include "trial.h"
 #include "work.h"
 
-#define pick(array)	((array)[random_below(ARRAY_SIZE(array))])
-
 /* Instructions between samples: too many for either driver to throttle. */
 #define MIN_GAP		60000
 #define MAX_STEP	1000000
@@ -37,9 +35,11 @@ static uint64_t draw_config(void)
 		EV_FLOPS | 0xff00, EV_FLOPS | 0x0100, 0xff60, 0x0964, 0x0729,
 		0x1000000c2, 0x100001ea0, 0x20000048f,
 	};
-	uint64_t config = random_one_in(3) ? pick(others) :
-					     pick(distinct_events);
+	size_t usual = random_below(ARRAY_SIZE(distinct_events));
+	uint64_t config = distinct_events[usual];
 
+	if (random_one_in(3))
+		config = others[random_below(ARRAY_SIZE(others))];
 	if (random_one_in(3))
 		config = EV_INSTRUCTIONS;
 	if (random_one_in(20))
@@ -164,7 +164,7 @@ static void draw_event(struct trial *trial, int index, int leader, bool inherit)
 	attr->exclusive = leader < 0 && crowded && random_one_in(20);
 	if (random_one_in(7)) {
 		attr->type = PERF_TYPE_SOFTWARE;
-		attr->config = pick(software);
+		attr->config = software[random_below(ARRAY_SIZE(software))];
 	} else {
 		draw_hardware(attr, crowded ? 4 : 2);
 	}
@@ -192,11 +192,27 @@ static void draw_workload(struct trial *trial)
 		trial->forks += step->then == FORK;
 	}
 	trial->steered = random_below(trial->nr_events);
-	trial->request = pick(requests);
+	trial->request = requests[random_below(ARRAY_SIZE(requests))];
 	/* What these reach depends on when the core has swapped contexts. */
 	if (trial->forks && (trial->request == PERF_EVENT_IOC_PERIOD ||
 			     trial->request == PERF_EVENT_IOC_RESET))
 		trial->request = 0;
+}
+
+/* Chance alone seldom has samples wait whose number must agree exactly. */
+static void favour_replays(struct trial_event *event)
+{
+	struct perf_event_attr *attr = &event->attr;
+
+	attr->type = TRIAL_PMU;
+	attr->config = EV_INSTRUCTIONS;
+	attr->exclude_kernel = 1;
+	attr->inherit = 0;
+	draw_sampling(attr);
+	attr->freq = 0;
+	attr->sample_period = MIN_GAP;
+	attr->sample_type &= ~LIVE_FIELDS;
+	event->stalls = true;
 }
 
 void trial_draw(struct trial *trial, unsigned int number)
@@ -217,6 +233,10 @@ void trial_draw(struct trial *trial, unsigned int number)
 		draw_event(trial, i, leader, inherit);
 		if (leader < 0)
 			leader = i;
+	}
+	if (number % 3 == 0) {
+		trial->nr_events = 1;
+		favour_replays(trial->events);
 	}
 	draw_workload(trial);
 }

@@ -1,0 +1,365 @@
+// SPDX-License-Identifier: GPL-2.0
+/* A difference between the drivers is a fault unless a rule here accepts it. */
+#include <asm/perf_regs.h>
+#include <err.h>
+#include <errno.h>
+#include <inttypes.h>
+#include <string.h>
+#include <sys/ioctl.h>
+#include <sys/param.h>
+
+#include "counting.h"
+#include "model.h"
+#include "trial.h"
+
+#define CONFIG_BITS	0xfff84ffffULL
+#define EVENT_BITS	0xf000000ffULL
+/* The model rounds an event's rate off whenever its counter is switched. */
+#define ROUNDING	24
+
+/* Each is a row of docs/differences.md. */
+static struct rule {
+	const char *name;
+	uint64_t uses;
+} rules[] = {
+	{ "unnamed_bits", 0 }, { "features", 0 }, { "idle", 0 },
+	{ "shared", 0 }, { "disabled_members", 0 }, { "outstaying", 0 },
+	{ "turns", 0 }, { "kernel_work", 0 }, { "children", 0 },
+	{ "frequency", 0 }, { "throttled", 0 }, { "skid", 0 },
+	{ "full_ring", 0 }, { "merged", 0 }, { "stack_omitted", 0 },
+	{ "no_ring", 0 },
+};
+
+static struct score {
+	uint64_t opens, exact_counts, exact_samples, replayed;
+	uint64_t wrong_errnos, wrong_counts, wrong_samples;
+} score;
+
+/* One event of one trial, on cpu and on zenpmu. */
+struct pair {
+	const struct trial *trial;
+	const struct outcome *cpu, *zenpmu;
+	unsigned int index;
+	const struct perf_event_attr *attr;
+	const struct result *theirs, *ours;
+};
+
+static bool accept_if(const char *name, bool applies)
+{
+	for (size_t i = 0; i < ARRAY_SIZE(rules); i++) {
+		if (!strcmp(rules[i].name, name)) {
+			rules[i].uses += applies;
+			return applies;
+		}
+	}
+	errx(1, "no rule is called '%s'", name);
+}
+
+static void fault(uint64_t *tally, const struct pair *p, const char *what,
+		  uint64_t theirs, uint64_t ours)
+{
+	++*tally;
+	diag("trial %u, event %u, config %#llx: %s is %" PRIu64 " on cpu and %"
+	     PRIu64 " on zenpmu", p->trial->number, p->index, p->attr->config,
+	     what, theirs, ours);
+	diag("  target %d, inherit %d, %u forks, ioctl %lu on event %u",
+	     p->trial->target, p->attr->inherit, p->trial->forks,
+	     _IOC_NR(p->trial->request), p->trial->steered);
+	diag("  read_format %#llx, sample_type %#llx, period %llu",
+	     p->attr->read_format, p->attr->sample_type,
+	     p->attr->sample_period);
+}
+
+static struct pair pair_at(struct pair p, unsigned int index)
+{
+	p.index = index;
+	p.attr = &p.trial->events[index].attr;
+	p.theirs = &p.cpu->results[index];
+	p.ours = &p.zenpmu->results[index];
+	return p;
+}
+
+static bool can_share(const struct perf_event_attr *a,
+		      const struct perf_event_attr *b)
+{
+	return a->type == TRIAL_PMU && b->type == TRIAL_PMU &&
+	       a->config == b->config && !a->sample_period && !b->sample_period;
+}
+
+/* Whether any two of the events from @first to @last can share a counter. */
+static bool any_share(const struct trial *trial, int first, int last)
+{
+	for (int i = first; i <= last; i++)
+		for (int j = first; j < i; j++)
+			if (can_share(&trial->events[i].attr,
+				      &trial->events[j].attr))
+				return true;
+	return false;
+}
+
+/* The counters that the group needs up to this event, if none is shared. */
+static unsigned int group_demand(const struct pair *p, int leader)
+{
+	unsigned int counters = 0;
+
+	for (unsigned int i = leader; i <= p->index; i++) {
+		struct pair member = pair_at(*p, i);
+
+		if (member.attr->type == TRIAL_PMU &&
+		    (i == p->index || !member.theirs->error))
+			counters += (member.attr->config & EVENT_BITS) ==
+				    EV_FLOPS ? 2 : 1;
+	}
+	return counters;
+}
+
+static bool explains_errno(const struct pair *p)
+{
+	const struct perf_event_attr *attr = p->attr;
+	int leader = p->trial->events[p->index].leader;
+	int theirs = p->theirs->error, ours = p->ours->error;
+	bool too_large;
+
+	if (ours == EOPNOTSUPP &&
+	    (accept_if("features", attr->precise_ip || attr->sigtrap ||
+				 attr->branch_sample_type ||
+				 attr->sample_regs_intr >> PERF_REG_X86_XMM0) ||
+	     accept_if("idle", attr->exclude_idle && p->trial->target >= ON_CPU)))
+		return true;
+	if (accept_if("unnamed_bits", ours == EINVAL &&
+		      (attr->config & ~CONFIG_BITS || attr->config2)))
+		return true;
+	if (leader < 0)
+		return false;
+
+	too_large = group_demand(p, leader) > hardware_counters();
+	if (theirs == EINVAL)
+		return accept_if("shared", too_large &&
+				 any_share(p->trial, leader, p->index));
+	return ours == EINVAL &&
+	       (accept_if("disabled_members", too_large) ||
+		accept_if("outstaying", !attr->remove_on_exec &&
+			  p->trial->events[leader].attr.remove_on_exec));
+}
+
+static bool took_turns(const struct pair *p, const struct result *result)
+{
+	uint64_t format = p->attr->read_format;
+
+	return !result->error && (!result->read_size ||
+		(format & PERF_FORMAT_TOTAL_TIME_ENABLED &&
+		 format & PERF_FORMAT_TOTAL_TIME_RUNNING &&
+		 result->running != result->enabled));
+}
+
+static bool is_contended(const struct pair *p)
+{
+	for (unsigned int i = 0; i < p->trial->nr_events; i++) {
+		struct pair other = pair_at(*p, i);
+
+		if (took_turns(&other, other.theirs))
+			return true;
+	}
+	return false;
+}
+
+/* The events that either run may have counted beyond the worker's own. */
+static uint64_t leeway(const struct pair *p)
+{
+	uint64_t instructions = 0;
+
+	if (accept_if("kernel_work", !p->attr->exclude_kernel))
+		instructions += MAX(p->cpu->kernel, p->zenpmu->kernel);
+	/* Any other process may have run there too. */
+	if (p->trial->target == ON_CPU)
+		instructions += MAX(p->cpu->user, p->zenpmu->user) -
+				trial_work(p->trial);
+	return model_events(p->attr->config, instructions) +
+	       (p->attr->config == EV_INSTRUCTIONS ? 0 : ROUNDING);
+}
+
+static bool differ(uint64_t theirs, uint64_t ours, uint64_t allowed)
+{
+	return MAX(theirs, ours) - MIN(theirs, ours) > allowed;
+}
+
+static bool has_omitted_stack(const struct pair *p, enum trait trait)
+{
+	return p->attr->sample_type & PERF_SAMPLE_STACK_USER &&
+	       p->zenpmu->replayed &&
+	       (trait == TRAIT_SIZE || trait == TRAIT_STACK ||
+		trait == TRAIT_USER_REGS);
+}
+
+static bool has_heirs(const struct pair *p)
+{
+	return p->attr->inherit && p->trial->forks && p->trial->target < ON_CPU;
+}
+
+static bool may_have_merged(const struct pair *p)
+{
+	return p->zenpmu->merged && p->trial->events[p->index].stalls &&
+	       p->attr->sample_type & PERF_SAMPLE_PERIOD;
+}
+
+static void compare_traits(const struct pair *p)
+{
+	static const char *const names[NR_TRAITS] = {
+		"misc", "the size", "the task", "the time", "the CPU", "the id",
+		"the period", "the read", "the call chain", "regs_user",
+		"the stack", "regs_intr", "a memory field", "the cgroup",
+	};
+	const struct result *theirs = p->theirs, *ours = p->ours;
+	bool period_varies = p->attr->freq || may_have_merged(p) ||
+			     p->zenpmu->throttled ||
+			     (p->trial->request == PERF_EVENT_IOC_PERIOD &&
+			      p->trial->steered == p->index);
+
+	if (!theirs->traits_seen || !ours->traits_seen)
+		return;
+	for (enum trait i = 0; i < NR_TRAITS; i++) {
+		if (i == TRAIT_PERIOD && period_varies)
+			continue;
+		if (ours->most[i] > theirs->most[i])
+			fault(&score.wrong_samples, p, names[i], theirs->most[i],
+			      ours->most[i]);
+		else if (ours->least[i] < theirs->least[i] &&
+			 !accept_if("stack_omitted", has_omitted_stack(p, i)))
+			fault(&score.wrong_samples, p, names[i],
+			      theirs->least[i], ours->least[i]);
+	}
+}
+
+/* IOC_PERIOD makes a period longer, but not twice as long. */
+static void compare_weights(const struct pair *p, uint64_t samples)
+{
+	if (differ(p->theirs->weight, p->ours->weight,
+		   2 * samples * p->attr->sample_period))
+		fault(&score.wrong_samples, p, "the sum of the periods",
+		      p->theirs->weight, p->ours->weight);
+}
+
+static void compare_samples(const struct pair *p, uint64_t events)
+{
+	const struct result *theirs = p->theirs, *ours = p->ours;
+	uint64_t allowed = howmany(events, p->attr->sample_period);
+
+	if (accept_if("no_ring", !ours->has_ring) ||
+	    accept_if("frequency", p->attr->freq) ||
+	    accept_if("throttled", p->zenpmu->throttled))
+		return;
+	if (accept_if("children", has_heirs(p)))
+		allowed += p->trial->forks;
+	if (accept_if("merged", may_have_merged(p))) {
+		compare_weights(p, allowed + ours->lost);
+		return;
+	}
+	score.exact_samples += !allowed && ours->samples;
+	if (differ(theirs->samples, ours->samples + ours->lost, allowed))
+		fault(&score.wrong_samples, p, "the number of samples",
+		      theirs->samples, ours->samples + ours->lost);
+	if (ours->lost) {
+		if (!accept_if("full_ring", p->trial->events[p->index].stalls))
+			fault(&score.wrong_samples, p, "lost", 0, ours->lost);
+		return;
+	}
+
+	/* At each end of each step, one sample may fall on either side. */
+	for (int i = 0; i < PHASES; i++)
+		if (differ(theirs->in_phase[i], ours->in_phase[i],
+			   allowed ? allowed + TRIAL_STINTS * TRIAL_STEPS : 1))
+			fault(&score.wrong_samples, p, "a phase's share",
+			      theirs->in_phase[i], ours->in_phase[i]);
+}
+
+static void compare_counts(const struct pair *p)
+{
+	const struct result *theirs = p->theirs, *ours = p->ours;
+	uint64_t events = leeway(p);
+
+	score.exact_counts += !events && ours->count;
+	if (differ(theirs->count, ours->count, events) ||
+	    (p->attr->config == EV_INSTRUCTIONS && !theirs->count != !ours->count))
+		fault(&score.wrong_counts, p, "the count", theirs->count,
+		      ours->count);
+	if (p->attr->sample_period)
+		compare_samples(p, events);
+}
+
+/* Whatever its turns were, it cannot have counted more than there was. */
+static void compare_turns(const struct pair *p)
+{
+	uint64_t all = p->zenpmu->user +
+		       (p->attr->exclude_kernel ? 0 : p->zenpmu->kernel);
+
+	if (!accept_if("turns", is_contended(p)))
+		fault(&score.wrong_counts, p, "the time off a counter", 0,
+		      p->ours->enabled - p->ours->running);
+	else if (p->attr->type == TRIAL_PMU &&
+		 p->ours->count > model_events(p->attr->config, all) + ROUNDING)
+		fault(&score.wrong_counts, p, "a partial count",
+		      p->theirs->count, p->ours->count);
+}
+
+static void compare_event(const struct pair *p)
+{
+	const struct result *theirs = p->theirs, *ours = p->ours;
+
+	if (theirs->read_size != ours->read_size &&
+	    !accept_if("shared", !(theirs->read_size && ours->read_size) &&
+		       any_share(p->trial, 0, p->trial->nr_events - 1)))
+		fault(&score.wrong_counts, p, "the size of a read",
+		      theirs->read_size, ours->read_size);
+	if (took_turns(p, theirs) || took_turns(p, ours))
+		compare_turns(p);
+	else if (p->attr->type == TRIAL_PMU)
+		compare_counts(p);
+
+	compare_traits(p);
+	if (p->attr->exclude_kernel && (theirs->in_kernel || ours->in_kernel) &&
+	    !accept_if("skid", !ours->in_kernel))
+		fault(&score.wrong_samples, p, "the number in the kernel",
+		      theirs->in_kernel, ours->in_kernel);
+}
+
+void trial_compare(const struct trial *trial, const struct outcome *cpu,
+		   const struct outcome *zenpmu)
+{
+	struct pair p = { .trial = trial, .cpu = cpu, .zenpmu = zenpmu };
+	bool same_events = true;
+
+	for (unsigned int i = 0; i < trial->nr_events && same_events; i++) {
+		p = pair_at(p, i);
+		score.opens++;
+		if (p.theirs->error != p.ours->error && !explains_errno(&p))
+			fault(&score.wrong_errnos, &p, "errno", p.theirs->error,
+			      p.ours->error);
+		same_events = !p.theirs->error == !p.ours->error;
+	}
+	if (!same_events)
+		return;
+
+	if (cpu->ioctl_error != zenpmu->ioctl_error)
+		fault(&score.wrong_errnos, &p, "an ioctl's errno",
+		      cpu->ioctl_error, zenpmu->ioctl_error);
+	score.replayed += zenpmu->replayed;
+	for (unsigned int i = 0; i < trial->nr_events; i++) {
+		p = pair_at(p, i);
+		if (!p.ours->error)
+			compare_event(&p);
+	}
+}
+
+void trial_check_agreement(void)
+{
+	for (size_t i = 0; i < ARRAY_SIZE(rules); i++)
+		diag("rule %s: %" PRIu64, rules[i].name, rules[i].uses);
+	diag("%" PRIu64 " opens; with no leeway, %" PRIu64 " counts and %" PRIu64
+	     " sets of samples; %" PRIu64 " replays", score.opens,
+	     score.exact_counts, score.exact_samples, score.replayed);
+	check(score.exact_counts && score.exact_samples && score.replayed,
+	      "some counts and samples had to agree exactly, and some waited");
+	check_eq(0, score.wrong_errnos, "the errnos agree");
+	check_eq(0, score.wrong_counts, "the counts agree");
+	check_eq(0, score.wrong_samples, "the samples agree");
+}
