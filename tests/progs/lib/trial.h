@@ -57,7 +57,7 @@ struct outcome {
 	int ioctl_error;
 	/* Instructions on the worker's CPU, by the model's tallies. */
 	uint64_t user, kernel;
-	uint64_t replayed, merged, throttled;
+	uint64_t replayed, merged, throttled, restamped;
 };
 
 /* The same for the same seed and @number. */

@@ -27,7 +27,7 @@ static struct rule {
 	{ "turns", 0 }, { "kernel_work", 0 }, { "children", 0 },
 	{ "frequency", 0 }, { "throttled", 0 }, { "skid", 0 },
 	{ "full_ring", 0 }, { "merged", 0 }, { "stack_omitted", 0 },
-	{ "no_ring", 0 },
+	{ "restamped", 0 }, { "no_ring", 0 },
 };
 
 static struct score {
@@ -191,6 +191,12 @@ static bool has_omitted_stack(const struct pair *p, enum trait trait)
 		trait == TRAIT_USER_REGS);
 }
 
+static bool has_lost_stamp(const struct pair *p, enum trait trait)
+{
+	return p->zenpmu->restamped &&
+	       (trait == TRAIT_TASK || trait == TRAIT_CPU);
+}
+
 static bool has_heirs(const struct pair *p)
 {
 	return p->attr->inherit && p->trial->forks && p->trial->target < ON_CPU;
@@ -224,7 +230,8 @@ static void compare_traits(const struct pair *p)
 			fault(&score.wrong_samples, p, names[i], theirs->most[i],
 			      ours->most[i]);
 		else if (ours->least[i] < theirs->least[i] &&
-			 !accept_if("stack_omitted", has_omitted_stack(p, i)))
+			 !accept_if("stack_omitted", has_omitted_stack(p, i)) &&
+			 !accept_if("restamped", has_lost_stamp(p, i)))
 			fault(&score.wrong_samples, p, names[i],
 			      theirs->least[i], ours->least[i]);
 	}

@@ -266,6 +266,7 @@ static void take_tallies(struct outcome *outcome)
 	outcome->replayed = ledger("replayed") - outcome->replayed;
 	outcome->merged = ledger("merged") - outcome->merged;
 	outcome->throttled = ledger("throttled") - outcome->throttled;
+	outcome->restamped = ledger("restamped") - outcome->restamped;
 }
 
 void trial_run(const struct trial *trial, const char *pmu,
