@@ -38,7 +38,7 @@ rig_boot_files()
 	local key
 
 	key=$(rig_key "${RIG_BOOT_MODULES[@]}" \
-		"$(rig_sum "$1"/boot/vmlinuz-* \
+		"$(rig_sum "$1"/boot/{vmlinuz,config}-* \
 			"$RIG_DIR"/guest/{init,relay.c,make-boot-files})")
 	rig_cached "boot-$key" "" rig_make_boot_files "$1"
 }
