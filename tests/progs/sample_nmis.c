@@ -324,7 +324,7 @@ static void check_user_profile(const char *name, unsigned int pages)
 	attr.sample_type |= PERF_SAMPLE_CALLCHAIN;
 	attr.sample_period = 20011;
 	sampler = sampler_open(&attr, 0, -1, 1, pages);
-	sampler_await_backlog();
+	sampler_prime(&sampler);
 	event_enable(sampler.fd);
 	for (int i = 0; i < 10000; i++) {
 		spin(300);
