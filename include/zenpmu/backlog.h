@@ -24,6 +24,8 @@ struct zenpmu_backlog {
 	u64 replay[];	/* room for one payload, and then the queue's words */
 };
 
+struct zenpmu_payer zenpmu_current_payer(void);
+
 /* Charged to the cgroup of @mm. NULL if there is to be none, for any reason. */
 struct zenpmu_backlog *zenpmu_backlog_alloc(const struct zenpmu_layout *layout,
 					    struct zenpmu_payer payer,

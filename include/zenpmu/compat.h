@@ -56,7 +56,6 @@
 
 #ifndef rdmsrq
 #define rdmsrq rdmsrl
-#define wrmsrq wrmsrl
 #define rdmsrq_safe rdmsrl_safe
 #define wrmsrq_safe wrmsrl_safe
 #endif

@@ -93,6 +93,9 @@ int zenpmu_regs_write_gates(unsigned long counters);
 unsigned long zenpmu_regs_read_overflows(void);
 int zenpmu_regs_clear_overflows(unsigned long counters);
 
+/* Switches every counter off, and clears its overflow. */
+int zenpmu_regs_wipe(void);
+
 void zenpmu_regs_route_nmi(void);
 void zenpmu_regs_check_route(void);
 bool zenpmu_regs_svm_is_on(void);

@@ -17,7 +17,7 @@ struct zenpmu_watch {
 	unsigned long found_gates;	/* GLOBAL_CTL before that */
 	unsigned long frozen;	/* samplers that wait for a thaw */
 	u64 last_sum;		/* of the counters in use, at the last check */
-	unsigned int still_checks;	/* since that sum last changed */
+	unsigned long tried;	/* when they last stood still and were tried */
 	struct hrtimer timer;
 };
 

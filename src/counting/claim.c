@@ -11,9 +11,9 @@
 #include <asm/nmi.h>
 
 #include <zenpmu/claim.h>
-#include <zenpmu/detect.h>
 #include <zenpmu/ledger.h>
 #include <zenpmu/regs.h>
+#include <zenpmu/selftest.h>
 #include <zenpmu/watch.h>
 
 static DEFINE_MUTEX(claim_lock);

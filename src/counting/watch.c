@@ -5,33 +5,21 @@
  * counters that nobody uses.
  */
 #include <zenpmu/counter.h>
-#include <zenpmu/detect.h>
 #include <zenpmu/log.h>
 #include <zenpmu/mux.h>
+#include <zenpmu/selftest.h>
 #include <zenpmu/watch.h>
 
 /* The fastest lap, a pair's at 255 a cycle, takes over three minutes. */
 #define WATCH_INTERVAL	ms_to_ktime(100)
-/* Counters may well stand still for long, so the PMU is tried once a second. */
-#define CHECKS_PER_TRIAL 10
 
 DEFINE_PER_CPU(struct zenpmu_watch, zenpmu_watches);
 
 static u64 bits_to_strip(void)
 {
-	if (zenpmu_hw.lacks_svm_bits)
-		return ZENPMU_CTL_SVM_BITS;
-	return zenpmu_regs_svm_is_on() ? 0 : ZENPMU_CTL_HOST_ONLY;
-}
-
-/* Firmware, kexec or another program may have left anything behind. */
-static void wipe_registers(void)
-{
-	unsigned int idx;
-
-	for (idx = 0; idx < zenpmu_hw.nr_counters; idx++)
-		zenpmu_regs_write_ctl(idx, 0);
-	zenpmu_regs_clear_overflows(zenpmu_regs_all());
+	if (READ_ONCE(zenpmu_hw.lacks_svm_bits) || !zenpmu_regs_svm_is_on())
+		return ZENPMU_CTL_HOST_ONLY;
+	return 0;
 }
 
 /*
@@ -51,7 +39,8 @@ void zenpmu_watch_start(void)
 
 	if (!watch->taken) {
 		watch->found_gates = zenpmu_regs_read_gates();
-		wipe_registers();
+		/* Firmware, kexec or another program may have left anything. */
+		zenpmu_regs_wipe();
 		WRITE_ONCE(watch->taken, true);
 	}
 	prepare_registers(this_cpu_ptr(&zenpmu_cpus));
@@ -130,7 +119,7 @@ void zenpmu_watch_thaw(void)
 	if (!watch->taken)
 		return;
 
-	wipe_registers();
+	zenpmu_regs_wipe();
 	prepare_registers(cpu);
 	for (idx = 0; idx < zenpmu_hw.nr_counters; idx++) {
 		struct zenpmu_counter *c = cpu->slot[idx];
@@ -211,34 +200,47 @@ static void recover_overflow(struct perf_event *event)
 	event->pmu->start(event, PERF_EF_RELOAD);
 }
 
-/* Returns the sum of what the hardware holds for them. */
-static u64 visit_counters(struct zenpmu_cpu *cpu)
+static void visit_counters(struct zenpmu_cpu *cpu)
 {
 	unsigned int idx;
-	u64 sum = 0;
 
 	for (idx = 0; idx < zenpmu_hw.nr_counters; idx++) {
 		struct zenpmu_counter *c = cpu->slot[idx];
 
-		if (!c->users)
-			continue;
-		sum += zenpmu_regs_read_ctr(idx);
 		if (test_bit(idx, &cpu->armed))
 			recover_overflow(c->sampler);
-		else if (!c->sampler)
+		else if (c->users && !c->sampler)
 			zenpmu_counter_fold(c);
 	}
-	return sum;
+}
+
+/* Has no counter that was used moved? The task may be asleep just now. */
+static bool stands_still(struct zenpmu_cpu *cpu, struct zenpmu_watch *watch)
+{
+	bool any = false;
+	unsigned int idx;
+	u64 sum = 0;
+
+	for (idx = 0; idx < zenpmu_hw.nr_counters; idx++) {
+		if (cpu->slot[idx]->users || cpu->slot[idx]->recent) {
+			sum += zenpmu_regs_read_ctr(idx);
+			any = true;
+		}
+	}
+	if (!any)
+		return false;
+	swap(sum, watch->last_sum);
+	return sum == watch->last_sum;
 }
 
 /* A hypervisor may stop the counters, and their zeros would be believed. */
-static bool deserves_trial(struct zenpmu_watch *watch, u64 sum)
+static bool deserves_trial(struct zenpmu_cpu *cpu, struct zenpmu_watch *watch)
 {
-	if (sum == watch->last_sum)
-		return !(watch->still_checks++ % CHECKS_PER_TRIAL);
-	watch->last_sum = sum;
-	watch->still_checks = 0;
-	return false;
+	if (!stands_still(cpu, watch) ||
+	    time_in_range_open(jiffies, watch->tried, watch->tried + HZ))
+		return false;
+	watch->tried = jiffies;
+	return true;
 }
 
 static enum hrtimer_restart check(struct hrtimer *timer)
@@ -248,8 +250,9 @@ static enum hrtimer_restart check(struct hrtimer *timer)
 	const char *cause = find_meddling(cpu);
 
 	zenpmu_regs_check_route();
-	if (cause || (cpu->used && deserves_trial(watch, visit_counters(cpu))))
+	if (cause || deserves_trial(cpu, watch))
 		repair(cause);
+	visit_counters(cpu);
 
 	if (!retire_idle(cpu, true)) {
 		WRITE_ONCE(watch->running, false);

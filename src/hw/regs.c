@@ -58,6 +58,16 @@ int zenpmu_regs_clear_overflows(unsigned long counters)
 	return write_global(MSR_AMD64_PERF_CNTR_GLOBAL_STATUS_CLR, counters);
 }
 
+int zenpmu_regs_wipe(void)
+{
+	unsigned int idx;
+	int err = 0;
+
+	for (idx = 0; idx < zenpmu_hw.nr_counters; idx++)
+		err = zenpmu_regs_write_ctl(idx, 0) ?: err;
+	return zenpmu_regs_clear_overflows(zenpmu_regs_all()) ?: err;
+}
+
 /* apic_write() is a static call that modules cannot link to. */
 void zenpmu_regs_route_nmi(void)
 {

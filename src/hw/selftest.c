@@ -8,11 +8,11 @@
 #include <asm/apic.h>
 #include <asm/nmi.h>
 
-#include <zenpmu/detect.h>
 #include <zenpmu/late.h>
 #include <zenpmu/log.h>
 #include <zenpmu/period.h>
 #include <zenpmu/regs.h>
+#include <zenpmu/selftest.h>
 
 #define TEST_PATTERN	0x5a5a1234
 #define TEST_PERIOD	1000
@@ -58,33 +58,6 @@ static bool run_until(u64 ctl, bool (*done)(void))
 	return done();
 }
 
-/* All controls: firmware or kexec may have left counter 1 merged. */
-static bool writes_fault(void)
-{
-	unsigned int idx;
-
-	for (idx = 0; idx < zenpmu_hw.nr_counters; idx++) {
-		if (zenpmu_regs_write_ctl(idx, 0))
-			return true;
-	}
-	return zenpmu_regs_write_ctr(0, TEST_PATTERN) ||
-	       zenpmu_regs_clear_overflows(zenpmu_regs_all()) ||
-	       zenpmu_regs_write_gates(zenpmu_regs_read_gates());
-}
-
-const char *zenpmu_selftest_counting(void)
-{
-	if (writes_fault())
-		return "the registers fault when written";
-	if (read_by_msr() != TEST_PATTERN)
-		return "the registers do not store what is written";
-	if (!run_until(TEST_CTL, has_counted))
-		return "the counters do not count";
-	if ((zenpmu_regs_read_ctr(0) & ZENPMU_COUNTER_MASK) != read_by_msr())
-		return "RDPMC faults, or disagrees with RDMSR";
-	return NULL;
-}
-
 /* KVM drops these bits from what its guests write, and once faulted on them. */
 static bool stores_svm_bits(void)
 {
@@ -93,6 +66,23 @@ static bool stores_svm_bits(void)
 
 	zenpmu_regs_write_ctl(0, 0);
 	return stored;
+}
+
+const char *zenpmu_selftest_counting(void)
+{
+	/* Firmware or kexec may have left counter 1 merged. */
+	if (zenpmu_regs_wipe() || zenpmu_regs_write_ctr(0, TEST_PATTERN) ||
+	    zenpmu_regs_write_gates(zenpmu_regs_read_gates()))
+		return "the registers fault when written";
+	if (read_by_msr() != TEST_PATTERN)
+		return "the registers do not store what is written";
+	if (!run_until(TEST_CTL, has_counted))
+		return "the counters do not count";
+	if ((zenpmu_regs_read_ctr(0) & ZENPMU_COUNTER_MASK) != read_by_msr())
+		return "RDPMC faults, or disagrees with RDMSR";
+
+	WRITE_ONCE(zenpmu_hw.lacks_svm_bits, !stores_svm_bits());
+	return NULL;
 }
 
 static int selftest_nmi(unsigned int type, struct pt_regs *regs)
@@ -142,11 +132,8 @@ static void try_this_cpu(bool listening)
 {
 	preempt_disable();
 	failure = zenpmu_selftest_counting();
-	if (!failure) {
-		zenpmu_hw.lacks_svm_bits = !stores_svm_bits();
-		if (listening)
-			can_interrupt = interrupts();
-	}
+	if (!failure && listening)
+		can_interrupt = interrupts();
 	preempt_enable();
 }
 
@@ -189,7 +176,10 @@ int zenpmu_selftest(bool idle, u64 ctl)
 	if (ctl & ZENPMU_CTL_INT && !can_interrupt)
 		return refuse(-EOPNOTSUPP, "it never interrupts, so it cannot sample");
 	/* Such an event would count the host. perf asks for :H unbidden. */
-	if (ctl & ZENPMU_CTL_GUEST_ONLY && zenpmu_hw.lacks_svm_bits)
-		return refuse(-EOPNOTSUPP, "it cannot count guests alone");
+	if (ctl & ZENPMU_CTL_GUEST_ONLY && READ_ONCE(zenpmu_hw.lacks_svm_bits)) {
+		if (zenpmu_log_is_due())
+			pr_notice(":G is refused: this PMU cannot tell guests from their host\n");
+		return -EOPNOTSUPP;
+	}
 	return 0;
 }

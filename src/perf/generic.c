@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-/* perf's generic hardware and cache events, as names in our catalog. */
+/* Standing in for "cpu": perf's generic events, and whether its place is free. */
 #include <linux/nospec.h>
 
 #include <zenpmu/borrow.h>

@@ -1,11 +1,13 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Backlog memory: how much, whose, and no more than the caps allow. */
+#include <linux/cred.h>
 #include <linux/memcontrol.h>
 #include <linux/mm.h>
 #include <linux/random.h>
 #include <linux/sched/mm.h>
 #include <linux/sizes.h>
 #include <linux/slab.h>
+#include <linux/user_namespace.h>
 
 #include <zenpmu/backlog.h>
 #include <zenpmu/log.h>
@@ -16,6 +18,23 @@
 
 static LIST_HEAD(backlogs);
 static DEFINE_MUTEX(backlogs_lock);
+
+struct zenpmu_payer zenpmu_current_payer(void)
+{
+	struct zenpmu_payer payer = {
+		.uid = current_uid(),
+		.privileged = ns_capable_noaudit(&init_user_ns, CAP_PERFMON) ||
+			      ns_capable_noaudit(&init_user_ns, CAP_SYS_ADMIN),
+	};
+	struct user_namespace *ns;
+
+	/* A user who makes a user namespace answers for all the uids in it. */
+	for (ns = current_user_ns(); ns; ns = ns->parent) {
+		if (!uid_eq(ns->owner, GLOBAL_ROOT_UID))
+			payer.uid = ns->owner;
+	}
+	return payer;
+}
 
 /* Unprivileged users get half between them, so that root always has some. */
 static bool within_caps(struct zenpmu_payer payer, size_t bytes)

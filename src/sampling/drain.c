@@ -175,7 +175,8 @@ void zenpmu_drain_accept(const struct zenpmu_parcel *parcel,
  * A LOST record may be due, which only the core knows. It stamps that record,
  * and the sample behind it, with the ids of the current task, which here can be
  * anybody's. So it gets to look them up in a namespace where no task has any.
- * We are the ring's one writer, and an NMI's capture has its own pointer.
+ * An NMI's capture has its own pointer. Only a sample that has become urgent
+ * since these were queued can come between, and it then has no ids either.
  */
 static bool emit_incognito(const struct zenpmu_parcel *parcel,
 			   struct perf_sample_data *data, struct pt_regs *regs)

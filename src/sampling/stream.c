@@ -3,7 +3,6 @@
  * A stream's life. The perf callbacks run under the core's locks and mmap_lock,
  * so whatever must wait, allocate or open an event is left to a worker.
  */
-#include <linux/cred.h>
 #include <linux/sched/mm.h>
 #include <linux/sched/task.h>
 #include <linux/slab.h>
@@ -177,25 +176,6 @@ static void free_stream(struct work_struct *work)
 	zenpmu_hold(ZENPMU_LIVE_STREAMS, -1);
 }
 
-static bool is_privileged(void)
-{
-	return ns_capable_noaudit(&init_user_ns, CAP_PERFMON) ||
-	       ns_capable_noaudit(&init_user_ns, CAP_SYS_ADMIN);
-}
-
-/* A user who makes a user namespace answers for all the uids in it. */
-static kuid_t answerable_uid(void)
-{
-	struct user_namespace *ns = current_user_ns();
-	kuid_t uid = current_uid();
-
-	for (; ns; ns = ns->parent) {
-		if (!uid_eq(ns->owner, GLOBAL_ROOT_UID))
-			uid = ns->owner;
-	}
-	return uid;
-}
-
 struct zenpmu_stream *zenpmu_stream_open(struct perf_event *event,
 					 struct zenpmu_family *family,
 					 bool steady)
@@ -212,12 +192,15 @@ struct zenpmu_stream *zenpmu_stream_open(struct perf_event *event,
 	if (event->cpu < 0)
 		stream->task = get_task_struct(event->hw.target);
 	stream->output = event->overflow_handler;
-	stream->payer.uid = answerable_uid();
-	stream->payer.privileged = is_privileged();
-	/* Inheritance without a CPU would have producers on many CPUs at once. */
+	stream->payer = zenpmu_current_payer();
+	/*
+	 * Inheritance without a CPU would have producers on many CPUs at once.
+	 * With inherit_stat, a child that exits writes to every CPU's ring.
+	 */
 	stream->may_queue = zenpmu_layout_init(&stream->layout, event) &&
 			    !attr->write_backward &&
-			    !(attr->inherit && event->cpu < 0);
+			    !(attr->inherit &&
+			      (event->cpu < 0 || attr->inherit_stat));
 	stream->may_merge = attr->sample_type & PERF_SAMPLE_PERIOD && !steady;
 	stream->mm = current->mm;
 	if (stream->mm)

@@ -143,6 +143,40 @@ static void pmu_fails(void)
 	fail_for_a_while(MODEL_DEAD_RDPMC, "RDPMC faults");
 }
 
+/* At hardly any check is this event on its counter. */
+static void fails_under_sleeper(void)
+{
+	uint64_t repaired = ledger("repaired");
+	int fd = event_start(user_attr(EV_INSTRUCTIONS), 0, -1);
+
+	model_set(MODEL_DEAD, MODEL_DEAD_FROZEN);
+	for (int ms = 0; ms < NOTICE_MS; ms += 30)
+		sleep_ms(30);
+	model_set(MODEL_DEAD, MODEL_ALIVE);
+	check(ledger("repaired") > repaired,
+	      "counters that stop under a sleepy task are noticed");
+	close(fd);
+}
+
+static void svm_bits_vanish(void)
+{
+	struct victims victims;
+	int vm;
+
+	shell("modprobe kvm_amd");
+	vm = create_vm();
+	victims = start_victims();
+	model_set(MODEL_SVM_BITS, MODEL_SVM_BITS_FAULT);
+	event_disable(victims.sampler.fd);
+	event_enable(victims.sampler.fd);
+	check_back_to_work(&victims, "HostOnly faults");
+	check_eq(1, ledger("repaired") - victims.repaired,
+		 "HostOnly faults: one repair is enough");
+	model_set(MODEL_SVM_BITS, MODEL_SVM_BITS_STORED);
+	close(vm);
+	shell("modprobe -r kvm_amd");
+}
+
 static void merely_idle(void)
 {
 	struct victims victims = start_victims();
@@ -159,6 +193,8 @@ int main(int argc, char **argv)
 		{ "rewritten", rewritten },
 		{ "svm_switched", svm_switched },
 		{ "pmu_fails", pmu_fails },
+		{ "fails_under_sleeper", fails_under_sleeper },
+		{ "svm_bits_vanish", svm_bits_vanish },
 		{ "merely_idle", merely_idle },
 	};
 
