@@ -76,9 +76,10 @@ static __always_inline u64 zenpmu_regs_read_ctr(unsigned int idx)
 {
 	u64 low, high;
 
-	asm_inline volatile("1: rdpmc\n2:\n"
-			    _ASM_EXTABLE_TYPE_REG(1b, 2b, EX_TYPE_RDMSR_SAFE, %2)
-			    : "=a" (low), "=d" (high), "+c" (idx));
+	/* RDMSR's fix-up: zero in EAX and EDX, an errno in register 1, ECX. */
+	asm volatile("1: rdpmc\n2:\n"
+		     _ASM_EXTABLE_TYPE(1b, 2b, EX_TYPE_RDMSR_SAFE | EX_DATA_REG(1))
+		     : "=a" (low), "=d" (high), "+c" (idx));
 	return low | high << 32;
 }
 

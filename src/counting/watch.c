@@ -222,10 +222,14 @@ static bool stands_still(struct zenpmu_cpu *cpu, struct zenpmu_watch *watch)
 	u64 sum = 0;
 
 	for (idx = 0; idx < zenpmu_hw.nr_counters; idx++) {
-		if (cpu->slot[idx]->users || cpu->slot[idx]->recent) {
+		struct zenpmu_counter *c = cpu->slot[idx];
+
+		/* visit_counters() has just read those that it folded. */
+		if (c->users && !c->sampler)
+			sum += c->base & ZENPMU_COUNTER_MASK;
+		else if (c->users || c->recent)
 			sum += zenpmu_regs_read_ctr(idx);
-			any = true;
-		}
+		any |= c->users || c->recent;
 	}
 	if (!any)
 		return false;
@@ -250,9 +254,9 @@ static enum hrtimer_restart check(struct hrtimer *timer)
 	const char *cause = find_meddling(cpu);
 
 	zenpmu_regs_check_route();
+	visit_counters(cpu);
 	if (cause || deserves_trial(cpu, watch))
 		repair(cause);
-	visit_counters(cpu);
 
 	if (!retire_idle(cpu, true)) {
 		WRITE_ONCE(watch->running, false);

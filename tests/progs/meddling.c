@@ -82,7 +82,7 @@ static void count_something_else(void)
 	}
 }
 
-static void rewritten(void)
+static void foreign_write(void)
 {
 	struct victims victims = start_victims();
 
@@ -190,7 +190,7 @@ static void merely_idle(void)
 int main(int argc, char **argv)
 {
 	static const struct scenario scenarios[] = {
-		{ "rewritten", rewritten },
+		{ "foreign_write", foreign_write },
 		{ "svm_switched", svm_switched },
 		{ "pmu_fails", pmu_fails },
 		{ "fails_under_sleeper", fails_under_sleeper },

@@ -38,7 +38,7 @@ uint64_t random_bits(void)
 /* By the high bits, which are the generator's best. */
 uint64_t random_below(uint64_t bound)
 {
-	return (unsigned __int128)random_bits() * bound >> 64;
+	return (__uint128_t)random_bits() * bound >> 64;
 }
 
 bool random_one_in(uint64_t tries)
