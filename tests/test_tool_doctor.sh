@@ -41,7 +41,7 @@ test_dead_pmus() {
 	scoped dead_pmu frozen
 	check_report "a PMU that does not count" 1 "$FINDINGS" \
 		"perf:advice count:problem"
-	check_match "with the driver's reason" "does not count" \
+	check_match "with the driver's reason" "do not count" \
 		"$(finding count message)"
 	scoped dead_pmu silent
 	check_report "one that cannot sample is only advice" 0 \
