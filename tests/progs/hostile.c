@@ -267,9 +267,22 @@ static void close_all(void)
 	spin(2 * MAX_SKID);
 }
 
+/* The first open tries, and so cleans, the opener's CPU: make that another. */
+static int claim_from_afar(void)
+{
+	struct perf_event_attr attr = user_attr(EV_INSTRUCTIONS);
+	int fd;
+
+	pin_to_cpu(!now.cpu);
+	fd = event_open(&attr, -1, !now.cpu, -1);
+	pin_to_cpu(now.cpu);
+	return fd;
+}
+
 static void run_round(unsigned int number, unsigned int rounds)
 {
 	uint64_t lost = model_tally(MODEL_LOST, MODEL_ALL_CPUS);
+	int keeper = -1;
 
 	now = (struct round){ .number = number, .cpu = random_below(2),
 			      .free_counters = hardware_counters(),
@@ -279,10 +292,14 @@ static void run_round(unsigned int number, unsigned int rounds)
 	pin_to_cpu(now.cpu);
 	if (random_one_in(2))
 		model_dirty(MODEL_THIS_CPU);
+	if (number % 2)
+		keeper = claim_from_afar();
 
 	for (int step = 0; step < STEPS; step++)
 		take_step();
 	close_all();
+	if (keeper >= 0)
+		close(keeper);
 
 	lost = model_tally(MODEL_LOST, MODEL_ALL_CPUS) - lost;
 	if (!now.loses_nmis)

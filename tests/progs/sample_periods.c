@@ -192,6 +192,8 @@ static void on_pair(void)
 		spin_periods(20.3);
 		usleep(100);
 	}
+	/* With no task switch to deliver them, these samples need their NMIs. */
+	spin_periods(400);
 	event_disable(sampler.fd);
 	event_disable(neighbour.fd);
 	check_sample_per_period(&sampler, "a pair gives a sample a period");
