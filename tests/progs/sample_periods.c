@@ -192,10 +192,10 @@ static void on_pair(void)
 		spin_periods(20.3);
 		usleep(100);
 	}
-	/* With no task switch to deliver them, these samples need their NMIs. */
+	event_disable(neighbour.fd);
+	/* No task switch and no other NMI delivers these: they need their own. */
 	spin_periods(400);
 	event_disable(sampler.fd);
-	event_disable(neighbour.fd);
 	check_sample_per_period(&sampler, "a pair gives a sample a period");
 	check_periods_add_up(&sampler, "its periods add up to its count");
 	check_sample_per_period(&neighbour, "its neighbour is undisturbed");
