@@ -212,7 +212,8 @@ static void replay_oldest(const struct outlook *o)
 			zenpmu_book(parcel.ledger, ZENPMU_STACK_OMITTED, 1);
 		/* A LOST record that went ahead has put its own stamp on it. */
 		if (data.time != moment->time ||
-		    data.tid_entry.tid != moment->tid)
+		    data.tid_entry.tid != moment->tid ||
+		    data.cpu_entry.cpu != moment->cpu)
 			zenpmu_book(parcel.ledger, ZENPMU_RESTAMPED, 1);
 	}
 	book_queued(stream, o->parent, -parcel.sum.overflows,
