@@ -101,13 +101,13 @@ static void relocate(struct zenpmu_cpu *cpu, unsigned int from, unsigned int to)
 		sampler->pmu->stop(sampler, PERF_EF_UPDATE);
 	ctl = c->ctl;
 	write_ctl(c, 0);
-	/* If it has lapped, the bit might hold back the next user's NMI. */
-	zenpmu_regs_clear_overflows(BIT(from));
 	zenpmu_counter_retire(cpu, spare);
 
 	/* Both slots hold the same value, for an NMI that reads meanwhile. */
 	zenpmu_regs_write_ctr(to, zenpmu_regs_read_ctr(from) &
 				  ZENPMU_COUNTER_MASK);
+	/* A lap, or that write, may have left a bit that holds back an NMI. */
+	zenpmu_regs_clear_overflows(both);
 	WRITE_ONCE(c->idx, to);
 	spare->idx = from;
 	swap(c->slots, spare->slots);
@@ -214,6 +214,9 @@ struct zenpmu_counter *zenpmu_counter_find(struct zenpmu_cpu *cpu,
 /* A sampler's counter has been halted, and is of no use to another. */
 void zenpmu_counter_dismiss(struct zenpmu_cpu *cpu, struct zenpmu_counter *c)
 {
+	/* Loading the odd half may have passed for its overflow. */
+	if (odd_half(cpu, c))
+		zenpmu_regs_clear_overflows(c->slots);
 	c->sampler = NULL;
 	forget_key(cpu, c);
 }

@@ -22,8 +22,8 @@
 #define MAX_PROBES	6
 #define MAX_SKID	20000
 #define MIN_PERIOD	100000
-/* A counter that nobody reads must not go a whole lap between two checks. */
-#define MAX_JUMP	(1ULL << 46)
+/* The books are added up in doubles, and must stay below 2^53 in a soak. */
+#define MAX_JUMP	(1ULL << 43)
 #define MAX_JUMPS	3
 #define ALL_FLOPS	(EV_FLOPS | 0x0f00)
 
