@@ -5,7 +5,7 @@
 # also: 6.1 latest zen2
 . "$(dirname "$0")/lib/driver.sh"
 
-plan 29
+plan 30
 at_exit model set dead=no
 modprobe msr allow_writes=on || bail "cannot load msr"
 run_checks meddling

@@ -14,6 +14,7 @@ struct zenpmu_watch {
 	bool running;		/* the timer is */
 	bool leaving;		/* the CPU is on its way offline, or back */
 	bool taken;		/* the registers have been wiped and are ours */
+	bool adrift;		/* frozen, and the registers may hold anything */
 	unsigned long found_gates;	/* GLOBAL_CTL before that */
 	unsigned long frozen;	/* samplers that wait for a thaw */
 	u64 last_sum;		/* of the counters in use, at the last check */

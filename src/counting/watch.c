@@ -108,6 +108,7 @@ void zenpmu_watch_freeze(void)
 			zenpmu_counter_fold(c);
 		}
 	}
+	WRITE_ONCE(watch->adrift, true);
 }
 
 void zenpmu_watch_thaw(void)
@@ -129,6 +130,7 @@ void zenpmu_watch_thaw(void)
 			zenpmu_counter_run(cpu, c);
 		}
 	}
+	WRITE_ONCE(watch->adrift, false);
 	/* Samplers last: a sample may read the counters above. */
 	for_each_set_bit(idx, &watch->frozen, ZENPMU_MAX_COUNTERS) {
 		struct perf_event *sampler = cpu->slot[idx]->sampler;

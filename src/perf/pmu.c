@@ -86,7 +86,8 @@ static noinline void zenpmu_pmu_stop(struct perf_event *event, int flags)
 
 static void zenpmu_pmu_read(struct perf_event *event)
 {
-	if (is_running(event))
+	/* Another PMU's NMI, or a tracepoint, can read during a self-test. */
+	if (is_running(event) && !__this_cpu_read(zenpmu_watches.adrift))
 		zenpmu_counter_update(event);
 }
 

@@ -6,7 +6,6 @@
 #include <linux/sched/mm.h>
 #include <linux/sched/task.h>
 #include <linux/slab.h>
-#include <linux/user_namespace.h>
 
 #include <zenpmu/courier.h>
 #include <zenpmu/drain.h>

@@ -2,10 +2,12 @@
 /* What goes wrong underneath open events is noticed, said and put right. */
 #include <err.h>
 #include <stdlib.h>
+#include <sys/param.h>
 #include <unistd.h>
 
 #include "lib/books.h"
 #include "lib/counting.h"
+#include "lib/host.h"
 #include "lib/kmsg.h"
 #include "lib/kvm.h"
 #include "lib/model.h"
@@ -17,6 +19,7 @@
 /* It tries counters that stand still once a second. */
 #define NOTICE_MS	1500
 #define SOME_WORK	5000000
+#define WRITE_MSR	"/sys/kernel/tracing/events/msr/write_msr"
 
 struct victims {
 	int counter;
@@ -187,6 +190,36 @@ static void merely_idle(void)
 	check_back_to_work(&victims, "idle");
 }
 
+/* Idle counters are tried, and each register write of that reads the group. */
+static void read_during_trial(void)
+{
+	struct perf_event_attr attr =
+		sampling_attr("tracepoint", read_number(WRITE_MSR, "id"), 1);
+	int leader, fds[GROUP_MAX];
+	struct record sample;
+	uint64_t highest = 0;
+	struct ring *ring;
+
+	attr.sample_type |= PERF_SAMPLE_READ;
+	attr.read_format |= PERF_FORMAT_GROUP;
+	leader = event_open(&attr, -1, 0, -1);
+	ring = ring_map(leader, ROOMY_PAGES);
+	for (unsigned int i = 0; i < hardware_counters(); i++)
+		fds[i] = sibling_open(user_attr(distinct_events[i]), -1, 0,
+				      leader);
+	event_enable(leader);
+	sleep_ms(2 * NOTICE_MS);
+	event_disable(leader);
+	while (ring_next(ring, &sample))
+		for (unsigned int i = 1; i < sample.read.nr; i++)
+			highest = MAX(highest, sample.read.value[i]);
+	check_range(1, SOME_WORK, highest,
+		    "a read during the self-test does not show its pattern");
+	group_close(fds, hardware_counters());
+	ring_unmap(ring);
+	close(leader);
+}
+
 int main(int argc, char **argv)
 {
 	static const struct scenario scenarios[] = {
@@ -196,6 +229,7 @@ int main(int argc, char **argv)
 		{ "fails_under_sleeper", fails_under_sleeper },
 		{ "svm_bits_vanish", svm_bits_vanish },
 		{ "merely_idle", merely_idle },
+		{ "read_during_trial", read_during_trial },
 	};
 
 	pin_to_cpu(0);
