@@ -45,7 +45,8 @@ struct result {
 	int error;			/* of the open */
 	bool has_ring;
 	long read_size;			/* 0 in the error state */
-	uint64_t count, enabled, running, lost;
+	uint64_t count, enabled, running;
+	uint64_t lost, lost_unmapped;	/* with its ring, and before */
 	uint64_t samples, weight, in_kernel, in_phase[PHASES];
 	uint64_t traits_seen;
 	/* The least and the greatest value of each trait. */

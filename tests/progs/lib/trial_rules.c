@@ -251,6 +251,7 @@ static void compare_samples(const struct pair *p, uint64_t events)
 	const struct result *theirs = p->theirs, *ours = p->ours;
 	uint64_t allowed = howmany(events, p->attr->sample_period);
 
+	accept_if("no_ring", ours->lost_unmapped);
 	if (accept_if("no_ring", !ours->has_ring) ||
 	    accept_if("frequency", p->attr->freq) ||
 	    accept_if("throttled", p->zenpmu->throttled))

@@ -79,6 +79,50 @@ static int open_event(const struct perf_event_attr *attr, int leader)
 	return fd;
 }
 
+/* A group read gives the leader, and then the members in their order. */
+static unsigned int place_in_group(unsigned int index)
+{
+	int leader = run.trial->events[index].leader;
+	unsigned int place = 0;
+
+	if (leader < 0 || run.fds[leader] < 0)
+		return 0;
+	while (index-- > (unsigned int)leader)
+		place += run.fds[index] >= 0;
+	return place;
+}
+
+static void read_event(unsigned int index)
+{
+	uint64_t format = run.trial->events[index].attr.read_format;
+	unsigned int at = format & PERF_FORMAT_GROUP ? place_in_group(index) : 0;
+	struct result *result = &run.outcome->results[index];
+	uint64_t words[3 + 3 * GROUP_MAX];
+	struct reading reading;
+
+	result->read_size = read(run.fds[index], words, sizeof(words));
+	if (result->read_size <= 0)
+		return;
+	reading_parse(&reading, format, words);
+	if (format & PERF_FORMAT_ID && reading.id[at] != run.ids[index])
+		errx(1, "trial %u: a read has the wrong id", run.trial->number);
+	result->count = reading.value[at];
+	result->lost = reading.lost[at] - result->lost_unmapped;
+	result->enabled = reading.enabled;
+	result->running = reading.running;
+}
+
+/* A CPU's event may overflow before that, and only zenpmu counts the loss. */
+static void map_ring(unsigned int index, unsigned int pages)
+{
+	struct result *result = &run.outcome->results[index];
+
+	run.rings[index] = ring_map(run.fds[index], pages);
+	result->has_ring = true;
+	read_event(index);
+	result->lost_unmapped = result->lost;
+}
+
 static void open_events(uint32_t type)
 {
 	for (unsigned int i = 0; i < run.trial->nr_events; i++) {
@@ -98,9 +142,7 @@ static void open_events(uint32_t type)
 		/* The core maps no ring that many CPUs would write at once. */
 		if (attr.sample_period &&
 		    !(attr.inherit && run.trial->target == ON_TASK))
-			run.rings[i] = ring_map(run.fds[i], stalls ? TIGHT_PAGES :
-								     AMPLE_PAGES);
-		run.outcome->results[i].has_ring = run.rings[i];
+			map_ring(i, stalls ? TIGHT_PAGES : AMPLE_PAGES);
 		if (event->leader < 0)
 			event_enable(run.fds[i]);
 	}
@@ -213,39 +255,6 @@ static bool read_rings(void)
 			if (record.type == PERF_RECORD_SAMPLE)
 				note_sample(&record, i);
 	return none_queued;
-}
-
-/* A group read gives the leader, and then the members in their order. */
-static unsigned int place_in_group(unsigned int index)
-{
-	int leader = run.trial->events[index].leader;
-	unsigned int place = 0;
-
-	if (leader < 0 || run.fds[leader] < 0)
-		return 0;
-	while (index-- > (unsigned int)leader)
-		place += run.fds[index] >= 0;
-	return place;
-}
-
-static void read_event(unsigned int index)
-{
-	uint64_t format = run.trial->events[index].attr.read_format;
-	unsigned int at = format & PERF_FORMAT_GROUP ? place_in_group(index) : 0;
-	struct result *result = &run.outcome->results[index];
-	uint64_t words[3 + 3 * GROUP_MAX];
-	struct reading reading;
-
-	result->read_size = read(run.fds[index], words, sizeof(words));
-	if (result->read_size <= 0)
-		return;
-	reading_parse(&reading, format, words);
-	if (format & PERF_FORMAT_ID && reading.id[at] != run.ids[index])
-		errx(1, "trial %u: a read has the wrong id", run.trial->number);
-	result->count = reading.value[at];
-	result->lost = reading.lost[at];
-	result->enabled = reading.enabled;
-	result->running = reading.running;
 }
 
 static void close_events(void)
