@@ -12,7 +12,7 @@ check_busy() {
 	check_eq "$1: every open gives EBUSY" "EBUSY EBUSY EBUSY" \
 		"$(try_event zenpmu task cpu sampling)"
 	check_one_line "$1: one line names the holder and the remedy" "$2"
-	check "$1: nothing is held" wait_until 1 live_is_zero
+	check "$1: nothing is held" live_settles
 }
 
 beside_watchdog() {

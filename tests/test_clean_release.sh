@@ -25,7 +25,7 @@ check_eq "a sampler runs beside it" counts "$(try_event zenpmu sampling)"
 check "so does perf stat" perf_stat -a \
 	-e zenpmu/event=3,umask=1/,zenpmu/cycles/ model jump $(((1 << 48) - 1))
 stop "$holder"
-check "the driver lets go" wait_until 1 live_is_zero
+check "the driver lets go" live_settles
 check "no control value or status bit is left" registers_are_clean
 
 before=$(register_accesses)

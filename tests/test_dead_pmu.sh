@@ -18,7 +18,7 @@ check_dead() {
 	check_eq "$1: the opens give $2" "$2 $2" \
 		"$(try_event zenpmu cpu sampling cpu sampling)"
 	check_one_line "$1: one line says why" "$3"
-	check "$1: nothing is held" wait_until 1 live_is_zero
+	check "$1: nothing is held" live_settles
 	model set dead=no
 	unload_module
 }

@@ -32,7 +32,7 @@ check_empty "the driver is silent by default" "$(driver_lines)"
 set_param debug_enable 1
 check "perf stat runs" \
 	perf_stat -C 0 -e '{zenpmu/cycles/,zenpmu/instructions/}' true
-wait_until 1 live_is_zero >/dev/null
+live_settles
 mapfile -t ids <<<"$(driver_lines | grep -Po '^zenpmu: open id=\K\d+')"
 check_eq "each event logs its open" 2 "${#ids[@]}"
 check "the leader's steps pair up" pairs_up "${ids[0]}"

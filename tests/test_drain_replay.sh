@@ -6,6 +6,7 @@
 # variants: borrow
 . "$(dirname "$0")/lib/driver.sh"
 
-plan 24
+plan 25
 run_checks stall_replay replay beside_cpu
+run_checks stall_fields restamps
 finish

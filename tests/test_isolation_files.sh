@@ -62,7 +62,7 @@ test_own() {
 }
 
 test_doctor() {
-	wait_until 5 live_is_zero >/dev/null
+	live_settles 5
 	set_param counters own
 	start_named cpu
 	wait_until 20 holds_event $!

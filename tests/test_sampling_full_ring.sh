@@ -6,6 +6,10 @@
 # variants: borrow
 . "$(dirname "$0")/lib/driver.sh"
 
-plan 6
+unqueued=(inherit_stat)
+kernel_at_least 6.2 || unqueued+=(intr_regs)
+
+plan $((6 + 2 * ${#unqueued[@]}))
 run_checks sample_groups full_ring
+run_checks stall_losses "${unqueued[@]}"
 finish

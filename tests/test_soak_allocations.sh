@@ -103,7 +103,7 @@ starve() {
 	address=$(($(<"/sys/module/zenpmu/sections/$section") + offset))
 	# shellcheck disable=SC2046 # two addresses
 	fail_under $(printf '%#x ' "$address" $((address + 1)))
-	starved_profile && wait_until 5 live_is_zero && books_balance || return
+	starved_profile && live_settles 5 && books_balance || return
 	has_failed || echo "but nothing has failed there"
 }
 

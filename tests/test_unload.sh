@@ -22,7 +22,7 @@ kill_perf_record() {
 	stop $! KILL
 	check_eq "cpu counts straight after a kill -9" counts \
 		"$(try_event cpu cpu)"
-	check "the driver holds nothing" wait_until 1 live_is_zero
+	check "the driver holds nothing" live_settles
 	check "and the ledger balances" books_balance
 }
 

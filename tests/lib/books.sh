@@ -107,6 +107,12 @@ live_is_zero() {
 	return "$status"
 }
 
+# live_settles [SECONDS]: the same, once the driver has had the time to let go.
+live_settles() {
+	wait_until "${1:-${ZENPMU_SETTLE_SECONDS:-1}}" live_is_zero >/dev/null ||
+		live_is_zero
+}
+
 # books_balance: both equations, in total and for each event. Prints those
 # that do not hold. The second is exact only once the events are stopped.
 books_balance() {

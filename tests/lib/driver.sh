@@ -111,8 +111,7 @@ module_is_gone() {
 finish() {
 	cleanup_to "$plan_depth"
 	if module_loaded; then
-		wait_until "${ZENPMU_SETTLE_SECONDS:-1}" live_is_zero >/dev/null
-		check "live is back at zero" live_is_zero
+		check "live is back at zero" live_settles
 		check "the ledger balances" books_balance
 	else
 		check "no PMU is left" module_is_gone "$PMU"

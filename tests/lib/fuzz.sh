@@ -9,8 +9,7 @@ FUZZ_CHECKS=6
 
 fuzz_round() {
 	run_checks fuzz_driver "$1" "$2"
-	wait_until 5 live_is_zero >/dev/null
-	check "round $1 leaves nothing behind" live_is_zero
+	check "round $1 leaves nothing behind" live_settles
 	check "and its books balance" books_balance
 	diag "$(tr '\n' ' ' <"$BOOKS/ledger")"
 	if kernel_at_least 6.2; then

@@ -16,7 +16,7 @@ record_stalled() {
 	while shift && [[ $1 != -- ]]; do
 		options+=("$1")
 	done
-	wait_until 5 live_is_zero >/dev/null
+	live_settles 5
 	ledger_mark
 	perf_record -e "$pmu/instructions/u" "${options[@]}" -- \
 		stalled_jobs "${@:2}" "$jobs" "$job_instructions" ||

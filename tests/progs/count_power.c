@@ -5,11 +5,6 @@
 
 #include "lib/counting.h"
 
-static void set_second_cpu(bool online)
-{
-	write_file("/sys/devices/system/cpu/cpu1/online", online ? "1" : "0");
-}
-
 static void check_counts_on(int cpu, int fd, const char *name)
 {
 	pin_to_cpu(cpu);
@@ -31,13 +26,13 @@ static void offline_in_use(void)
 	int task = event_start(attr, 0, -1), second = event_start(attr, -1, 1);
 
 	check_counts_on(1, second, "CPU 1 counts");
-	set_second_cpu(false);
+	set_online(1, false);
 	check_work(1, event_count(second), "its count outlives it");
 	check_errno(ENODEV, event_try_open(&attr, -1, 1, -1, 0),
 		    "an offline CPU takes no event");
 	check_counts_on(0, task, "CPU 0 counts on");
 
-	set_second_cpu(true);
+	set_online(1, true);
 	check_counts_on(1, task, "a task's event counts on the returned CPU");
 	check_new_event(1, "and so does a new one");
 	close(second);
@@ -48,9 +43,9 @@ static void online_in_use(void)
 {
 	int task;
 
-	set_second_cpu(false);
+	set_online(1, false);
 	task = event_start(user_attr(EV_INSTRUCTIONS), 0, -1);
-	set_second_cpu(true);
+	set_online(1, true);
 	check_counts_on(1, task, "a CPU that joins in mid-run counts");
 	close(task);
 }

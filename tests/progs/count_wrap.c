@@ -52,7 +52,7 @@ static void edges(void)
 /* A sampler leaves a pair's upper bits all set, for the next user. */
 static void pair_edge(void)
 {
-	struct perf_event_attr attr = user_attr(EV_FLOPS | 0x0f00);
+	struct perf_event_attr attr = user_attr(EV_ALL_FLOPS);
 	int keeper = event_open(&attr, -1, 0, -1), fd;
 	int64_t flops = model_events(attr.config, WORK);
 

@@ -25,7 +25,6 @@
 /* The books are added up in doubles, and must stay below 2^53 in a soak. */
 #define MAX_JUMP	(1ULL << 43)
 #define MAX_JUMPS	3
-#define ALL_FLOPS	(EV_FLOPS | 0x0f00)
 
 /* What has happened on the round's CPU. */
 struct clock {
@@ -106,7 +105,7 @@ static struct perf_event_attr draw_event(unsigned int counters)
 	bool pair = counters >= 2 && random_one_in(3);
 	struct perf_event_attr attr = usual_attr();
 
-	attr.config = pair ? ALL_FLOPS :
+	attr.config = pair ? EV_ALL_FLOPS :
 		distinct_events[random_below(ARRAY_SIZE(distinct_events))];
 	attr.exclude_guest = random_one_in(2);
 	attr.sample_period = random_one_in(2) ? 0 :
@@ -117,7 +116,7 @@ static struct perf_event_attr draw_event(unsigned int counters)
 
 static unsigned int counters_of(const struct perf_event_attr *attr)
 {
-	return attr->config == ALL_FLOPS ? 2 : 1;
+	return attr->config == EV_ALL_FLOPS ? 2 : 1;
 }
 
 static void open_probe(struct probe *probe)

@@ -8,7 +8,6 @@
 #include <err.h>
 #include <inttypes.h>
 #include <stdlib.h>
-#include <sys/prctl.h>
 #include <unistd.h>
 
 #include "lib/books.h"
@@ -22,8 +21,6 @@
 #define OWN_PHASE	1
 #define MAX_SKID	8000
 #define QUIET_MS	12
-/* Their records, of 32 bytes or more, overfill a quarter of the ring. */
-#define RENAMES		(STALL_PAGES * 4096 / 4 / 32 * 2)
 
 #define SEGMENT_REGS	(0xfULL << PERF_REG_X86_DS)
 #define ALL_REGS	(((1ULL << PERF_REG_X86_64_MAX) - 1) & ~SEGMENT_REGS)
@@ -98,8 +95,7 @@ static void work_near_kernel(uint64_t periods)
 		phases[OWN_PHASE](usual_period() / 8);
 		getppid();
 	}
-	for (int i = 0; i < RENAMES; i++)
-		prctl(PR_SET_NAME, "renamed");
+	overfill_with_renames();
 }
 
 static struct perf_event_attr draw_attr(void)

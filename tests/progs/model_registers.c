@@ -33,7 +33,6 @@
 #define GUEST_ONLY	BIT(40)
 #define HOST_ONLY	BIT(41)
 #define MERGE		0xf000000ffULL
-#define FLOPS		(EV_FLOPS | 0x0f00)
 #define LOOP		(EV_INSTRUCTIONS | USR)
 
 #define WORK		1000000
@@ -153,15 +152,15 @@ static void wraps(void)
 
 static void pairs(void)
 {
-	uint64_t flops = model_events(FLOPS, WORK);
+	uint64_t flops = model_events(EV_ALL_FLOPS, WORK);
 
-	check_range(1, flops * 3 / 4, run_from(0, FLOPS | USR),
+	check_range(1, flops * 3 / 4, run_from(0, EV_ALL_FLOPS | USR),
 		    "FLOPs are undercounted without a pair");
 	wrmsr(CTL(1), MERGE | EN);
 	wrmsr(CTR(1), 0x12344);
 	check_eq(0x2344, rdmsr(CTR(1)), "Merge leaves the odd counter 16 bits");
 	check_range(flops - 1, flops + SLACK,
-		    run_from(BIT(48) - 1, FLOPS | USR) - (0x2345ULL << 48),
+		    run_from(BIT(48) - 1, EV_ALL_FLOPS | USR) - (0x2345ULL << 48),
 		    "a pair counts them all, in 64 bits");
 	wrmsr(CTL(1), 0);
 }
@@ -182,9 +181,9 @@ static void global(void)
 
 	wrmsr(CTL(1), MERGE | EN);
 	wrmsr(CTR(1), 0xfffe);
-	run_from(BIT(48) - 10, FLOPS | USR);
+	run_from(BIT(48) - 10, EV_ALL_FLOPS | USR);
 	check_eq(0, rdmsr(STATUS), "a pair does not overflow at 48 bits");
-	run_from(BIT(48) - 10, FLOPS | USR);
+	run_from(BIT(48) - 10, EV_ALL_FLOPS | USR);
 	check_eq(1, rdmsr(STATUS), "a pair overflows at 64 bits");
 	wrmsr(CTL(1), 0);
 

@@ -260,9 +260,9 @@ static void after_offline(void)
 
 	leave_nmi_behind(1);
 	before = landed();
-	write_file("/sys/devices/system/cpu/cpu1/online", "0");
+	set_online(1, false);
 	check_lands_quietly("on an offline CPU", before);
-	write_file("/sys/devices/system/cpu/cpu1/online", "1");
+	set_online(1, true);
 }
 
 static void after_unload(void)
@@ -290,7 +290,7 @@ static void stale_status(void)
 	close(fds[2]);
 	close(fds[4]);
 
-	attr.config = EV_FLOPS | 0x0f00;
+	attr.config = EV_ALL_FLOPS;
 	pair = sampler_open(&attr, -1, 0, 1, ROOMY_PAGES);
 	sampler_run(&pair, 50);
 	check_sample_per_period(&pair, "the pair takes a sample each period");

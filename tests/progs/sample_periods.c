@@ -182,7 +182,7 @@ static void on_pair(void)
 	struct sampler sampler, neighbour;
 
 	neighbour = sampler_on_self(&attr);
-	attr.config = EV_FLOPS | 0x0f00;
+	attr.config = EV_ALL_FLOPS;
 	attr.sample_period *= 32;
 	sampler = sampler_on_self(&attr);
 

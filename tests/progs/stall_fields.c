@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-/* What a queued sample may show of the kernel and of the user's stack. */
+/* What a queued sample shows of the kernel, the user's stack and its CPU. */
 #include <asm/perf_regs.h>
 #include <err.h>
 #include <stdlib.h>
@@ -16,7 +16,7 @@
 /* Counts of the samples that were read. */
 static struct shown {
 	uint64_t kernel_ip, kernel_frames, user_frames, too_deep, strangers;
-	uint64_t stacks, own_regs;
+	uint64_t stacks, own_regs, other_cpu;
 } shown;
 static pid_t worker;
 
@@ -45,6 +45,7 @@ static void note_fields(const struct record *sample)
 	shown.user_frames += user > 0;
 	shown.too_deep += kernel + user > MAX_STACK;
 	shown.strangers += sample->tid != (uint32_t)worker;
+	shown.other_cpu += sample->cpu != WORKER_CPU;
 	shown.stacks += sample->stack_size > 0;
 	shown.own_regs += sample->regs && sample->regs[1] == sample->ip;
 }
@@ -183,12 +184,35 @@ static void user_stacks(void)
 		 "the others are counted as stack_omitted");
 }
 
+static void run_and_rename(uint64_t periods)
+{
+	run_phases(periods);
+	overfill_with_renames();
+}
+
+/* The worker has stopped, so the replay and its LOST record are on our CPU. */
+static void restamps(void)
+{
+	struct perf_event_attr attr = stall_attr("zenpmu", true);
+	struct stall stall;
+
+	attr.sample_type &= ~(PERF_SAMPLE_TID | PERF_SAMPLE_TIME);
+	attr.comm = 1;
+	stall = inspect_stall(attr, run_and_rename);
+	stall_catch_up(&stall);
+	check_eq(shown.other_cpu ?: -1U,
+		 sampler_books(&stall.sampler, "restamped"),
+		 "a sample that has lost only its CPU is booked as restamped");
+	stall_close(&stall);
+}
+
 int main(int argc, char **argv)
 {
 	static const struct scenario scenarios[] = {
 		{ "chain_options", chain_options },
 		{ "user_stacks", user_stacks },
 		{ "unprivileged", unprivileged },
+		{ "restamps", restamps },
 	};
 
 	return run_scenarios(argc, argv, scenarios, ARRAY_SIZE(scenarios));

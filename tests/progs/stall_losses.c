@@ -104,6 +104,40 @@ static void never_back(void)
 	}
 }
 
+static void check_never_queued(struct perf_event_attr attr, const char *name)
+{
+	struct sampler sampler;
+
+	pin_to_cpu(READER_CPU);
+	sampler = sampler_open(&attr, 0, READER_CPU, 1, STALL_PAGES);
+	sampler_run(&sampler, STALL_PERIODS);
+	check_eq(0, live("backlog_bytes"), "%s: there is no backlog", name);
+	check_reason(sampler.id, "dropped_ring_full",
+		     overflows_of(sampler.fd) - sampler_collect(&sampler) ?: 1,
+		     name);
+	sampler_close(&sampler);
+}
+
+/* A child that exits writes to the ring from any CPU, beside a replay. */
+static void inherit_stat(void)
+{
+	struct perf_event_attr attr = stall_attr("zenpmu", true);
+
+	attr.inherit = 1;
+	attr.inherit_stat = 1;
+	check_never_queued(attr, "inherit_stat");
+}
+
+/* For Linux 6.1, which would put the replay's own into a queued sample. */
+static void intr_regs(void)
+{
+	struct perf_event_attr attr = stall_attr("zenpmu", true);
+
+	attr.sample_type |= PERF_SAMPLE_REGS_INTR;
+	attr.sample_regs_intr = 1;
+	check_never_queued(attr, "interrupted registers");
+}
+
 /* Two samplers of different periods write to the ring of @owner_pmu. */
 struct sharers {
 	struct sampler owner, samplers[2];
@@ -206,6 +240,8 @@ int main(int argc, char **argv)
 		{ "small_backlog", small_backlog },
 		{ "steady", steady },
 		{ "never_back", never_back },
+		{ "inherit_stat", inherit_stat },
+		{ "intr_regs", intr_regs },
 		{ "shared_ring", shared_ring },
 	};
 

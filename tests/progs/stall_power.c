@@ -1,7 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Queued samples outlast their CPU's time offline, and the machine's sleep. */
 #include <err.h>
-#include <fcntl.h>
 #include <stdio.h>
 #include <unistd.h>
 
@@ -9,17 +8,6 @@
 #include "lib/check.h"
 #include "lib/stall.h"
 #include "lib/work.h"
-
-#define WORKER_ONLINE "/sys/devices/system/cpu/cpu1/online"
-
-static void put(const char *path, const char *text)
-{
-	int fd = open(path, O_WRONLY | O_CLOEXEC);
-
-	if (fd < 0 || dprintf(fd, "%s", text) < 0)
-		err(1, "%s", path);
-	close(fd);
-}
 
 static struct stall queue_samples(enum scope scope)
 {
@@ -58,10 +46,10 @@ static void hotplug_under(enum scope scope, bool read_while_offline)
 {
 	struct stall stall = queue_samples(scope);
 
-	put(WORKER_ONLINE, "0");
+	set_online(WORKER_CPU, false);
 	if (read_while_offline)
 		check_all_arrive(&stall);
-	put(WORKER_ONLINE, "1");
+	set_online(WORKER_CPU, true);
 	if (!read_while_offline)
 		check_all_arrive(&stall);
 	stall_close(&stall);
@@ -81,7 +69,7 @@ static void suspend(void)
 	for (enum scope scope = SCOPE_CPU; scope <= SCOPE_TASK; scope++) {
 		struct stall stall = queue_samples(scope);
 
-		put("/sys/power/state", "mem");
+		write_file("/sys/power/state", "mem");
 		check_all_arrive(&stall);
 		stall_close(&stall);
 		check_new_event(scope);
@@ -93,7 +81,7 @@ static void close_while_offline(void)
 {
 	struct stall stall = queue_samples(SCOPE_CPU);
 
-	put(WORKER_ONLINE, "0");
+	set_online(WORKER_CPU, false);
 	stall_close(&stall);
 	check_range(RINGFUL, 3 * RINGFUL,
 		    sampler_books(&stall.sampler, "dropped_unread"),

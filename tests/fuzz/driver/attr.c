@@ -6,7 +6,6 @@
 #include "fuzz.h"
 
 #define STEADY		1	/* in config1 */
-#define FLOPS_PAIR	(EV_FLOPS | 0x0f00)
 #define EDGE		(1 << 18)
 #define CMASK_1		(1 << 24)
 
@@ -45,7 +44,7 @@ uint64_t random_period(void)
 static uint64_t random_config(void)
 {
 	if (random_one_in(12))
-		return FLOPS_PAIR;
+		return EV_ALL_FLOPS;
 	return distinct_events[random_below(one_of(2, 7))] |
 	       (random_one_in(16) ? one_of(EDGE, CMASK_1) : 0);
 }

@@ -9,6 +9,7 @@
 
 #include "../../progs/lib/check.h"
 #include "../../progs/lib/event.h"
+#include "../../progs/lib/host.h"
 #include "../../progs/lib/random.h"
 
 #define PAGE		4096UL
@@ -106,7 +107,6 @@ pid_t random_task(void);
 bool drain_was_reached(void);
 
 /* machine.c */
-__printf(2, 3) bool try_write(const char *path, const char *format, ...);
 /* Settings under which a short stall fills a backlog, in that mode. */
 bool machine_reset(bool borrows);
 

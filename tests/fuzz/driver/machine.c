@@ -1,7 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
 /* What the supervisor changes under the workers. */
-#include <fcntl.h>
-#include <stdarg.h>
 #include <stdio.h>
 #include <unistd.h>
 
@@ -12,20 +10,6 @@
 #define PMU		"/sys/bus/event_source/devices/zenpmu/"
 #define SYSCTL		"/proc/sys/kernel/"
 #define USUAL_RATE	100000
-
-bool try_write(const char *path, const char *format, ...)
-{
-	int fd = open(path, O_WRONLY | O_CLOEXEC), written;
-	va_list args;
-
-	if (fd < 0)
-		return false;
-	va_start(args, format);
-	written = vdprintf(fd, format, args);
-	va_end(args);
-	close(fd);
-	return written > 0;
-}
 
 static bool set_counters(const char *mode)
 {

@@ -1,7 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 #include <cpuid.h>
 #include <err.h>
-#include <fcntl.h>
 #include <inttypes.h>
 #include <signal.h>
 #include <stdio.h>
@@ -160,13 +159,4 @@ void run_child(void (*job)(void))
 void work(void)
 {
 	spin(WORK);
-}
-
-void write_file(const char *path, const char *text)
-{
-	int fd = open(path, O_WRONLY | O_CLOEXEC);
-
-	if (fd < 0 || dprintf(fd, "%s", text) < 0)
-		err(1, "writing '%s' to %s", text, path);
-	close(fd);
 }

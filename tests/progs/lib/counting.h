@@ -7,6 +7,7 @@
 
 #include "check.h"
 #include "event.h"
+#include "host.h"
 #include "work.h"
 
 /* Instructions in a unit of work: enough to make an exec a rounding error. */
@@ -49,8 +50,5 @@ pid_t start_child(void (*job)(void));
 void run_child(void (*job)(void));
 /* Retire one unit of WORK. */
 void work(void);
-
-/* Write a setting of sysfs or the like. */
-void write_file(const char *path, const char *text);
 
 #endif

@@ -12,6 +12,7 @@
 
 /* Raw configs, the same on zenpmu and cpu. */
 #define EV_FLOPS		0x0003	/* needs a unit mask; takes a pair */
+#define EV_ALL_FLOPS		(EV_FLOPS | 0x0f00)
 #define EV_CYCLES		0x0076
 #define EV_INSTRUCTIONS		0x00c0
 #define EV_OPS			0x00c1

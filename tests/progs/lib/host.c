@@ -4,6 +4,7 @@
 #include <fcntl.h>
 #include <inttypes.h>
 #include <signal.h>
+#include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <sys/mman.h>
@@ -103,4 +104,32 @@ uint64_t read_number(const char *directory, const char *name)
 		err(1, "%s", path);
 	fclose(file);
 	return number;
+}
+
+bool try_write(const char *path, const char *format, ...)
+{
+	int fd = open(path, O_WRONLY | O_CLOEXEC), written;
+	va_list args;
+
+	if (fd < 0)
+		return false;
+	va_start(args, format);
+	written = vdprintf(fd, format, args);
+	va_end(args);
+	close(fd);
+	return written > 0;
+}
+
+void write_file(const char *path, const char *text)
+{
+	if (!try_write(path, "%s", text))
+		err(1, "writing '%s' to %s", text, path);
+}
+
+void set_online(int cpu, bool online)
+{
+	char path[64];
+
+	snprintf(path, sizeof(path), "/sys/devices/system/cpu/cpu%d/online", cpu);
+	write_file(path, online ? "1" : "0");
 }

@@ -1,10 +1,12 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* What tests need of the system: users, cgroups and shared memory. */
+/* What tests need of the system: users, cgroups, settings and shared memory. */
 #ifndef TESTS_HOST_H
 #define TESTS_HOST_H
 
 #include <stdint.h>
 #include <sys/types.h>
+
+#include "check.h"
 
 #define NOBODY 65534
 
@@ -22,5 +24,10 @@ void run_as(uid_t uid, void (*job)(void));
 /* Wait for a child that stops itself. */
 void wait_stopped(pid_t pid);
 uint64_t read_number(const char *directory, const char *name);
+/* Write a setting of sysfs or the like. Returns whether it was taken. */
+__printf(2, 3) bool try_write(const char *path, const char *format, ...);
+/* These end the program if it was not. */
+void write_file(const char *path, const char *text);
+void set_online(int cpu, bool online);
 
 #endif

@@ -130,6 +130,13 @@ static void idle_away(uint64_t periods)
 	spin_periods(periods);
 }
 
+void overfill_with_renames(void)
+{
+	/* Twice what the last quarter holds of records of 32 bytes. */
+	for (int i = 0; i < STALL_PAGES * 4096 / 4 / 32 * 2; i++)
+		prctl(PR_SET_NAME, "renamed");
+}
+
 uint64_t backlog_size(void)
 {
 	return read_number("/sys/module/zenpmu/parameters", "backlog_kb") << 10;

@@ -49,6 +49,8 @@ struct stall {
 
 /* usual_attr() on @pmu, with or without PERF_SAMPLE_PERIOD. */
 struct perf_event_attr stall_attr(const char *pmu, bool weighted);
+/* In a worker whose event has .comm and a backlog: bring on a LOST record. */
+void overfill_with_renames(void);
 /* backlog_kb, in bytes. */
 uint64_t backlog_size(void);
 /* The most that an unprivileged user's backlogs may hold together. */
