@@ -10,7 +10,10 @@ KSELFTEST ?= ..
 OUTPUT ?= $(abspath ../build/progs)
 
 PROGRAMS := $(patsubst progs/%.c,%,$(wildcard progs/*.c))
+# These have a directory each.
+LARGE_PROGRAMS := measure differential fuzz_driver
 BENCH := $(patsubst %.c,$(OUTPUT)/obj/%.o,$(wildcard bench/*.c))
+DIFFERENTIAL := $(patsubst %.c,$(OUTPUT)/obj/%.o,$(wildcard differential/*.c))
 FUZZER := $(patsubst %.c,$(OUTPUT)/obj/%.o,$(wildcard fuzz/driver/*.c))
 
 # The zenpmu command goes with the test programs, where its libraries are.
@@ -21,7 +24,7 @@ TOOL_OBJECTS := $(patsubst $(TOOL_DIR)/%.c,$(OUTPUT)/obj/tool/%.o, \
 	$(wildcard $(TOOL_DIR)/*.c $(TOOL_DIR)/*/*.c))
 
 TEST_PROGS := $(sort $(wildcard test_*.sh))
-TEST_GEN_FILES := $(PROGRAMS) $(TOOL) measure fuzz_driver
+TEST_GEN_FILES := $(PROGRAMS) $(TOOL) $(LARGE_PROGRAMS)
 TEST_FILES := lib $(wildcard data)
 EXTRA_CLEAN := $(OUTPUT)/obj
 
@@ -30,7 +33,7 @@ CFLAGS += -O2 -g -Wall -Wextra -D_GNU_SOURCE= -pthread \
 	  -fno-omit-frame-pointer -fno-optimize-sibling-calls
 LDLIBS += -lm
 
-all: $(addprefix $(OUTPUT)/,$(PROGRAMS) $(TOOL) measure fuzz_driver)
+all: $(addprefix $(OUTPUT)/,$(PROGRAMS) $(TOOL) $(LARGE_PROGRAMS))
 
 OVERRIDE_TARGETS := 1
 include $(wildcard $(KSELFTEST)/lib.mk)
@@ -55,8 +58,9 @@ $(OUTPUT)/zenpmu: $(TOOL_OBJECTS)
 	$(CC) $(CFLAGS) $(LDFLAGS) $^ -ljson-c -lzstd $(LDLIBS) -o $@
 
 $(OUTPUT)/measure: $(BENCH)
+$(OUTPUT)/differential: $(DIFFERENTIAL)
 $(OUTPUT)/fuzz_driver: $(FUZZER)
-$(OUTPUT)/measure $(OUTPUT)/fuzz_driver: $(LIBRARY)
+$(addprefix $(OUTPUT)/,$(LARGE_PROGRAMS)): $(LIBRARY)
 	$(CC) $(CFLAGS) $(LDFLAGS) $^ $(LDLIBS) -o $@
 
 -include $(wildcard $(OUTPUT)/obj/*.d $(OUTPUT)/obj/*/*.d) \

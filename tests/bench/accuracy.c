@@ -7,6 +7,7 @@
 #include <time.h>
 #include <unistd.h>
 
+#include "../progs/lib/child.h"
 #include "measure.h"
 
 #define SPIN_STEP	20000
@@ -104,7 +105,7 @@ static struct run measure_phases(void)
 /* The events' lines come in the order of their ids, as do the runs. */
 static void report_with_slices(const struct run *runs, unsigned int count)
 {
-	FILE *events = fopen(BOOKS "events", "re");
+	FILE *events = book_open("events");
 	double slices, variance;
 	char line[2048];
 	uint64_t id;

@@ -8,6 +8,7 @@
 #include <time.h>
 #include <unistd.h>
 
+#include "../progs/lib/child.h"
 #include "measure.h"
 
 #define PERIOD		100000

@@ -9,12 +9,12 @@
 #include <pthread.h>
 #include <signal.h>
 #include <stdio.h>
-#include <sys/mman.h>
 #include <sys/prctl.h>
 #include <sys/resource.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include "../progs/lib/child.h"
 #include "measure.h"
 
 #define MAX_FILES	4096
@@ -72,10 +72,8 @@ void rendezvous(void)
 
 pid_t fork_follower(void)
 {
-	pid_t pid = fork();
+	pid_t pid = xfork();
 
-	if (pid < 0)
-		err(1, "fork");
 	if (!pid)
 		prctl(PR_SET_PDEATHSIG, SIGKILL);
 	return pid;
@@ -116,7 +114,7 @@ static void choose_subject(const char *subject)
 	if (strcmp(subject, "own") && strcmp(subject, "borrow"))
 		errx(2, "the subject is cpu, own or borrow, not '%s'", subject);
 	job.pmu = "zenpmu";
-	write_file("/sys/module/zenpmu/parameters/counters", subject);
+	set_counters(subject);
 }
 
 /* A work undoes its changes to the machine in atexit() handlers. */
@@ -177,9 +175,8 @@ int main(int argc, char **argv)
 	if (argc < 2)
 		errx(2, "usage: measure WORK,SUBJECT[,KEY=NUMBER]...");
 	setlinebuf(stdout);
-	barrier = mmap(NULL, sizeof(*barrier), PROT_READ | PROT_WRITE,
-		       MAP_SHARED | MAP_ANONYMOUS, -1, 0);
-	if (barrier == MAP_FAILED || setrlimit(RLIMIT_NOFILE, &files))
+	barrier = shared_memory(sizeof(*barrier));
+	if (setrlimit(RLIMIT_NOFILE, &files))
 		err(1, "setting up");
 
 	for (int i = 1; i < argc; i++)

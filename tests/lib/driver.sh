@@ -80,7 +80,6 @@ run_checks() {
 	while IFS= read -r line; do
 		name=${line#*ok - }
 		case $line in
-		"ok - "*" # SKIP "*) skip "${name% # SKIP *}" "${name##* # SKIP }" ;;
 		"ok - "*) pass "$name" ;;
 		"not ok - "*) fail "$name" ;;
 		*) diag "${line#\# }" ;;

@@ -3,8 +3,6 @@
 #
 # The body of the tests that run the driver's fuzzer, tests/fuzz/driver.
 
-. "$TEST_LIB/stall.sh"
-
 FUZZ_CHECKS=6
 
 fuzz_round() {
@@ -29,7 +27,8 @@ fuzz() {
 	set_sysctl kernel.nmi_watchdog 0
 	# The cpu driver's only guard against tiny periods is this rate.
 	set_sysctl kernel.perf_event_max_sample_rate 4000
-	allow_slow_nmis
+	# On the host's clock an NMI is slow, and the kernel would lower that rate.
+	set_sysctl kernel.perf_cpu_time_max_percent 0
 	for ((round = 1; round <= $1; round++)); do
 		fuzz_round "$round" "$2"
 	done

@@ -19,7 +19,7 @@ perf_stat() {
 # CPU (-A), the time (-I) and the cgroup (-G) may come before and after the
 # name, so the others are found from the percentage.
 stat_column() {
-	local line row=0 found=1 count time percent
+	local line row=0 found=1 count percent
 	local shape='([^;]+);[^;]*;([^;]*[a-z][^;]*);([^;]*;)?'
 
 	shape+='([0-9]+);([0-9]+\.[0-9]+)(;|$)'
@@ -28,8 +28,7 @@ stat_column() {
 		((++row))
 		[[ $2 == "$row" || $2 == "${BASH_REMATCH[2]}" ]] || continue
 		# shellcheck disable=SC2034 # read through $1
-		count=${BASH_REMATCH[1]} time=${BASH_REMATCH[4]} \
-			percent=${BASH_REMATCH[5]}
+		count=${BASH_REMATCH[1]} percent=${BASH_REMATCH[5]}
 		echo "${!1}"
 		found=0
 	done <"$STAT"
@@ -41,12 +40,7 @@ stat_count() {
 	stat_column count "$1"
 }
 
-# stat_time EVENT: nanoseconds on a counter.
-stat_time() {
-	stat_column time "$1"
-}
-
-# stat_running EVENT: that time as a percentage of the time enabled.
+# stat_running EVENT: its time on a counter, as a percentage of the time enabled.
 stat_running() {
 	stat_column percent "$1"
 }

@@ -105,6 +105,7 @@ check_file_is_whole() {
 # check_cpu_fails: one check, of a recording on cpu.
 check_cpu_fails() {
 	read_script
+	((figure[samples])) || bail "cpu's recording has no sample"
 	check_le "cpu keeps less than half of the jobs' weight" \
 		50 "${figure[named]}"
 }
@@ -120,10 +121,4 @@ check_stalled_record() {
 
 	record_stalled cpu "$@" --
 	check_cpu_fails
-}
-
-# On the host's clock an emulated NMI is slow. The kernel would answer by
-# lowering cpu's sample rate for the rest of the boot.
-allow_slow_nmis() {
-	set_sysctl kernel.perf_cpu_time_max_percent 0
 }

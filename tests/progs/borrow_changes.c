@@ -6,17 +6,13 @@
 #include <unistd.h>
 
 #include "lib/books.h"
+#include "lib/child.h"
 #include "lib/counting.h"
 #include "lib/model.h"
 #include "lib/sampler.h"
 
 #define PERIODS		20
 #define RACING_OPENS	100
-
-static void set_counters(const char *mode)
-{
-	write_file("/sys/module/zenpmu/parameters/counters", mode);
-}
 
 static void set_watchdog(const char *on)
 {

@@ -15,23 +15,15 @@
 #include <unistd.h>
 
 #include "lib/books.h"
+#include "lib/child.h"
 #include "lib/counting.h"
 #include "lib/sampler.h"
 
-#define REFCNT		"/sys/module/zenpmu/refcnt"
-/* PERF_REG_X86_XMM0 takes two bits. */
-#define REGS_XMM0	(3ULL << 32)
 #define NOT_AN_FD	1000
 
 static int references(void)
 {
-	FILE *file = fopen(REFCNT, "re");
-	int count;
-
-	if (!file || fscanf(file, "%d", &count) != 1)
-		err(1, REFCNT);
-	fclose(file);
-	return count;
+	return read_number("/sys/module/zenpmu", "refcnt");
 }
 
 static void check_held(void)
@@ -172,8 +164,7 @@ static void end_owner(int signal, const char *name)
 {
 	pid_t owner = start_child(sample_and_stop);
 
-	if (waitpid(owner, NULL, WUNTRACED) < 0)
-		err(1, "waitpid");
+	wait_stopped(owner);
 	check_held();
 	kill(owner, signal);
 	wait_child(owner);

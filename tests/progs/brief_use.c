@@ -7,6 +7,7 @@
 #include <inttypes.h>
 
 #include "lib/books.h"
+#include "lib/child.h"
 #include "lib/counting.h"
 #include "lib/stall.h"
 

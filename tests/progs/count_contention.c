@@ -7,7 +7,6 @@
 
 /* Of WORK: some hundred rotations. A real core is that much faster. */
 #define UNITS	(model_present() ? 8 : 200)
-#define BRANCHES 2	/* a member's place in distinct_events[] */
 
 static int percent_running(struct reading reading)
 {

@@ -4,8 +4,6 @@
 
 #include "lib/counting.h"
 
-#define BRANCHES 2	/* a member's place in distinct_events[] */
-
 static int fds[GROUP_MAX];
 static unsigned int size;
 

@@ -7,6 +7,7 @@
 #include <unistd.h>
 
 #include "lib/books.h"
+#include "lib/child.h"
 #include "lib/counting.h"
 
 #define THREADS		3
@@ -125,42 +126,28 @@ static void work_in_steps(void)
 	}
 }
 
-static void wait_for_step(pid_t child)
-{
-	int status;
-
-	if (waitpid(child, &status, WUNTRACED) < 0 || !WIFSTOPPED(status))
-		errx(1, "the child is gone");
-}
-
-static void step(pid_t child)
-{
-	kill(child, SIGCONT);
-	wait_for_step(child);
-}
-
 static void detach(void)
 {
 	pid_t child;
 
 	open_group(user_attr(EV_INSTRUCTIONS));
 	child = start_child(work_in_steps);
-	wait_for_step(child);
+	wait_stopped(child);
 	check_work(1, event_count(fds[0]), "a read includes a living child");
 
 	event_disable(fds[0]);
-	step(child);
+	step_child(child);
 	check_work(1, event_count(fds[0]), "a disable reaches the child");
 
 	event_enable(fds[0]);
 	close(fds[MEMBERS - 1]);
-	step(child);
+	step_child(child);
 	check_work(2, event_count(fds[0]),
 		   "the child's group outlives a closed sibling");
 
 	kill(child, SIGCONT);
 	group_close(fds, MEMBERS - 1);
-	wait_for_step(child);
+	wait_stopped(child);
 	check(live_settles(), "a child that lives on keeps nothing");
 	stop_child(child);
 }

@@ -3,6 +3,7 @@
 #include <sched.h>
 #include <unistd.h>
 
+#include "lib/child.h"
 #include "lib/counting.h"
 
 #define SWITCHES 200

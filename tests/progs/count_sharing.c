@@ -3,6 +3,7 @@
 #include <unistd.h>
 
 #include "lib/books.h"
+#include "lib/child.h"
 #include "lib/counting.h"
 
 #define USERS		5

@@ -3,6 +3,7 @@
 #include <err.h>
 #include <unistd.h>
 
+#include "lib/child.h"
 #include "lib/counting.h"
 #include "lib/model.h"
 #include "lib/registers.h"

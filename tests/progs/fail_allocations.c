@@ -15,6 +15,7 @@
 
 #include "lib/books.h"
 #include "lib/check.h"
+#include "lib/child.h"
 #include "lib/sampler.h"
 #include "lib/work.h"
 

@@ -14,10 +14,8 @@ static char book[1 << 16];
 
 static const char *read_groups(void)
 {
-	FILE *file = fopen(BOOKS "groups", "re");
+	FILE *file = book_open("groups");
 
-	if (!file)
-		err(1, BOOKS "groups");
 	book[fread(book, 1, sizeof(book) - 1, file)] = '\0';
 	fclose(file);
 	return book;

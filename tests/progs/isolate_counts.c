@@ -4,6 +4,7 @@
 #include <unistd.h>
 
 #include "lib/books.h"
+#include "lib/child.h"
 #include "lib/counting.h"
 #include "lib/host.h"
 #include "lib/ring.h"

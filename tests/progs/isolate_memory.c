@@ -9,10 +9,10 @@
 #include <unistd.h>
 
 #include "lib/books.h"
+#include "lib/child.h"
 #include "lib/counting.h"
 #include "lib/stall.h"
 
-#define NEIGHBOUR	(NOBODY - 1)
 #define FIRST_SUBUID	200000
 #define PROCESSES	4
 #define WATCH_MS	100

@@ -7,6 +7,7 @@
 
 #include "lib/books.h"
 #include "lib/check.h"
+#include "lib/child.h"
 #include "lib/stall.h"
 #include "lib/work.h"
 

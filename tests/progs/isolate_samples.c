@@ -12,6 +12,7 @@
 
 #include "lib/books.h"
 #include "lib/check.h"
+#include "lib/child.h"
 #include "lib/counting.h"
 #include "lib/model.h"
 #include "lib/random.h"
@@ -22,8 +23,6 @@
 #define MAX_SKID	8000
 #define QUIET_MS	12
 
-#define SEGMENT_REGS	(0xfULL << PERF_REG_X86_DS)
-#define ALL_REGS	(((1ULL << PERF_REG_X86_64_MAX) - 1) & ~SEGMENT_REGS)
 #define OPTIONAL_FIELDS	(PERF_SAMPLE_PERIOD | PERF_SAMPLE_CALLCHAIN | \
 			 PERF_SAMPLE_ADDR | PERF_SAMPLE_RAW | \
 			 PERF_SAMPLE_WEIGHT | PERF_SAMPLE_DATA_SRC | \
@@ -107,8 +106,8 @@ static struct perf_event_attr draw_attr(void)
 		attr.sample_type |= random_bits() & REGISTER_FIELDS;
 	else
 		attr.sample_type |= PERF_SAMPLE_PERIOD | PERF_SAMPLE_CALLCHAIN;
-	attr.sample_regs_user = ALL_REGS;
-	attr.sample_regs_intr = ALL_REGS;
+	attr.sample_regs_user = REGS_ALL;
+	attr.sample_regs_intr = REGS_ALL;
 	attr.sample_stack_user = 64;
 	attr.exclude_callchain_kernel = 1;
 	attr.comm = 1;

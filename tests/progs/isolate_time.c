@@ -6,10 +6,10 @@
 #include <signal.h>
 #include <unistd.h>
 
+#include "lib/child.h"
 #include "lib/counting.h"
 #include "lib/stall.h"
 
-#define NEIGHBOUR	(NOBODY - 1)
 #define SAMPLERS	6
 #define STEP		2000
 #define FLOOD_MS	60
@@ -114,8 +114,7 @@ static void record(void)
 	uint64_t count;
 
 	raise(SIGSTOP);
-	stall_start(&stall, work_for, 2 * FLOOD_MS);
-	stall_wait(&stall);
+	stall_run(&stall, work_for, 2 * FLOOD_MS);
 	raise(SIGSTOP);
 	stall_through(&stall, work_for, CALM_MS);
 
@@ -137,8 +136,7 @@ static void neighbour(void)
 
 		wait_stopped(recorder);
 		user = start_as(NOBODY, run_flood);
-		kill(recorder, SIGCONT);
-		wait_stopped(recorder);
+		step_child(recorder);
 		stop_child(user);
 		kill(recorder, SIGCONT);
 		wait_child(recorder);

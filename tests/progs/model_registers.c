@@ -6,6 +6,7 @@
 #include <unistd.h>
 
 #include "lib/check.h"
+#include "lib/child.h"
 #include "lib/event.h"
 #include "lib/model.h"
 #include "lib/work.h"

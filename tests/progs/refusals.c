@@ -11,10 +11,7 @@
 
 #define FORMATS		"/sys/bus/event_source/devices/zenpmu/format/*"
 /* event, umask, edge, inv and cmask */
-#define CONFIG_BITS	0xfff84ffffULL
 #define EV_MERGE	0xf000000ffULL
-/* PERF_REG_X86_XMM0 takes two bits. */
-#define REGS_XMM0	(3ULL << 32)
 
 /* 0 or the errno. */
 static int open_error(const struct perf_event_attr *attr)

@@ -107,7 +107,7 @@ static void check_verdict(const char *name, int mask, int always, int kept)
 	check_eq(kept, sampler_collect(&sampler), "%s: it is obeyed", name);
 	check_eq(kept * usual_period(), sampler.seen.period,
 		 "%s: the samples have their own periods", name);
-	check_eq(PERIODS, event_count(sampler.fd) / usual_period(),
+	check_eq(PERIODS, overflows_of(sampler.fd),
 		 "%s: the count is undisturbed", name);
 	sampler_close(&sampler);
 }

@@ -8,6 +8,7 @@
 
 #include "lib/books.h"
 #include "lib/check.h"
+#include "lib/child.h"
 #include "lib/counting.h"
 #include "lib/sampler.h"
 #include "lib/work.h"
@@ -23,7 +24,7 @@ static void without_ring(void)
 	uint64_t missed;
 
 	sampler_run(&group, 50.5);
-	missed = event_count(group.fd) / usual_period();
+	missed = overflows_of(group.fd);
 	check_eq(missed ?: 1, sampler_books(&group, "dropped_no_ring"),
 		 "without a ring, each overflow is dropped as no_ring");
 	check_eq(0, live("backlog_bytes"), "and no backlog is allocated");
@@ -33,7 +34,7 @@ static void without_ring(void)
 	missed = sampler_books(&group, "dropped");
 	spin_periods(100);
 	event_disable(group.fd);
-	check_eq(event_count(group.fd) / usual_period() - missed,
+	check_eq(overflows_of(group.fd) - missed,
 		 sampler_collect(&group), "with one, the same group samples");
 	check_eq(missed, sampler_books(&group, "dropped_no_ring"),
 		 "and nothing more is dropped");

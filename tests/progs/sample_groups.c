@@ -3,6 +3,7 @@
 #include <unistd.h>
 
 #include "lib/check.h"
+#include "lib/child.h"
 #include "lib/counting.h"
 #include "lib/sampler.h"
 #include "lib/work.h"
@@ -125,7 +126,7 @@ static void full_ring(void)
 		 "none is queued or merged");
 
 	sampler_run(&group, 10);
-	check_eq(event_count(group.fd) / usual_period() - missing,
+	check_eq(overflows_of(group.fd) - missing,
 		 sampler_collect(&group), "with room, nothing more is lost");
 	check_eq(group.seen.samples, sampler_books(&group, "emitted"),
 		 "emitted is what the ring held");

@@ -7,6 +7,7 @@
 #include <unistd.h>
 
 #include "lib/check.h"
+#include "lib/child.h"
 #include "lib/sampler.h"
 #include "lib/work.h"
 
@@ -28,7 +29,7 @@ static struct sampler open_small(struct perf_event_attr *attr, pid_t pid)
 /* The next sample, as long as the count says that one is to come. */
 static bool await_sample(struct sampler *sampler, struct record *sample)
 {
-	if (sampler->seen.samples == event_count(sampler->fd) / usual_period())
+	if (sampler->seen.samples == overflows_of(sampler->fd))
 		return false;
 	return wait_until(2000, sampler_next(sampler, sample));
 }
@@ -47,10 +48,8 @@ static void sample_in_namespace(void)
 	struct sampler sampler = open_small(&attr, -1);
 	uint64_t of_child = 0, unknown = 0;
 	struct record sample;
-	pid_t child = fork();
+	pid_t child = xfork();
 
-	if (child < 0)
-		err(1, "fork");
 	if (!child) {
 		sampler_run(&sampler, PERIODS);
 		_exit(0);
@@ -73,9 +72,7 @@ static void pid_namespace(void)
 
 	if (unshare(CLONE_NEWPID))
 		err(1, "making a pid namespace");
-	init = fork();
-	if (init < 0)
-		err(1, "fork");
+	init = xfork();
 	if (!init) {
 		sample_in_namespace();
 		exit(check_status());

@@ -1,15 +1,13 @@
 // SPDX-License-Identifier: GPL-2.0
 /* The driver's limits on the sample rate and on the time spent in NMIs. */
-#include <err.h>
-#include <stdio.h>
 #include <sys/param.h>
 
 #include "lib/check.h"
+#include "lib/host.h"
 #include "lib/model.h"
 #include "lib/sampler.h"
 #include "lib/work.h"
 
-#define RATE_LIMIT	"/sys/module/zenpmu/parameters/max_sample_rate"
 #define LEAST_WORK	50000000
 /* So many that those of the first burst are well within the tolerance. */
 #define LEAST_SAMPLES	200
@@ -17,13 +15,7 @@
 
 static uint64_t rate_limit(void)
 {
-	FILE *file = fopen(RATE_LIMIT, "re");
-	unsigned int rate;
-
-	if (!file || fscanf(file, "%u", &rate) != 1)
-		err(1, RATE_LIMIT);
-	fclose(file);
-	return rate;
+	return read_number(PARAMETERS, "max_sample_rate");
 }
 
 /* In instructions, which are the rig's nanoseconds. */
@@ -92,7 +84,7 @@ static void costly_samples(void)
 	struct perf_event_attr attr = usual_attr();
 	struct sampler sampler;
 	struct record sample;
-	uint64_t odd = 0;
+	uint64_t samples = 0, odd = 0;
 
 	attr.sample_period = 1000;
 	attr.sample_type |= PERF_SAMPLE_CALLCHAIN;
@@ -101,9 +93,10 @@ static void costly_samples(void)
 		    "it is not the rate limit that holds the sampler back");
 
 	sampler_run(&sampler, 50);
-	while (sampler_next(&sampler, &sample))
+	for (; sampler_next(&sampler, &sample); samples++)
 		odd += sample.period % attr.sample_period != 0;
-	check_eq(0, odd, "a longer period is a multiple of the requested one");
+	check(samples && !odd,
+	      "a longer period is a multiple of the requested one");
 	sampler_close(&sampler);
 }
 

@@ -4,6 +4,7 @@
 #include <unistd.h>
 
 #include "lib/check.h"
+#include "lib/child.h"
 #include "lib/counting.h"
 #include "lib/sampler.h"
 #include "lib/work.h"

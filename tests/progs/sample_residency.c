@@ -15,7 +15,6 @@
 /* Enough for several rotations. */
 #define WATCH_MS	40
 /* format/steady */
-#define STEADY		1
 
 /* Slow enough that a ring holds WATCH_MS of it. */
 static struct sampler start_full_group(uint64_t config)
@@ -179,7 +178,7 @@ static void rollback_queued(void)
 	uint64_t queued, before;
 	struct sampler group;
 
-	attr.config1 = STEADY;
+	attr.config1 = CONFIG1_STEADY;
 	attr.sample_period *= 16;
 	group = sampler_open(&attr, -1, 0, 2, 1);
 	sampler_pause_drain(&group);

@@ -13,6 +13,7 @@
 #include <unistd.h>
 
 #include "lib/check.h"
+#include "lib/child.h"
 #include "lib/sampler.h"
 #include "lib/work.h"
 
@@ -154,9 +155,7 @@ static void check_other_tasks(struct profile *profile)
 	profile_threads(&thread, 1);
 	check_eq(25, thread.hangups, "a new thread gets signals of its own");
 
-	child = fork();
-	if (child < 0)
-		err(1, "fork");
+	child = xfork();
 	if (!child)
 		_exit(signals_in_work(profile));
 	check_eq(0, wait_child(child), "a forked child gets none");

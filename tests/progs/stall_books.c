@@ -79,13 +79,11 @@ static uint64_t overflows_for(uint64_t id)
 /* One pass over the file: the lines from @first on, and the right ones. */
 static void count_closed(uint64_t first, uint64_t *lines, uint64_t *right)
 {
-	FILE *file = fopen(BOOKS "events", "re");
+	FILE *file = book_open("events");
 	char *line = NULL, word[64];
 	size_t size = 0;
 	uint64_t id;
 
-	if (!file)
-		err(1, BOOKS "events");
 	while (getline(&line, &size, file) > 0) {
 		if (sscanf(line, "id=%" SCNu64, &id) != 1 || id < first ||
 		    !strstr(line, " state=closed "))

@@ -7,6 +7,7 @@
 
 #include "lib/books.h"
 #include "lib/check.h"
+#include "lib/child.h"
 #include "lib/stall.h"
 #include "lib/work.h"
 
@@ -23,8 +24,7 @@ static unsigned int keep_up(struct stall *stall)
 	unsigned int busy = 0;
 
 	for (int i = 0; i < 10; i++) {
-		stall_start(stall, run_phases, RINGFUL / 2);
-		stall_wait(stall);
+		stall_run(stall, run_phases, RINGFUL / 2);
 		busy += !drain_is_idle();
 		stall_read(stall);
 	}
@@ -62,8 +62,7 @@ static void back_to_idle(void)
 {
 	struct stall stall = stall_open(stall_attr("zenpmu", true), SCOPE_CPU);
 
-	stall_start(&stall, run_phases, 2 * RINGFUL);
-	stall_wait(&stall);
+	stall_run(&stall, run_phases, 2 * RINGFUL);
 	check(wait_until(PATIENCE_MS, live("timers") && live("probes")),
 	      "a backlog is watched by a timer and a probe");
 	stall_catch_up(&stall);
@@ -143,8 +142,7 @@ static void hoard(uint64_t rings)
 
 static void step(pid_t child)
 {
-	kill(child, SIGCONT);
-	wait_stopped(child);
+	step_child(child);
 }
 
 static void unprivileged_cap(void)
@@ -152,11 +150,9 @@ static void unprivileged_cap(void)
 	uint64_t size = backlog_size(), allowed = user_cap() / size, held;
 	uint64_t dropped = ledger("dropped_ring_full");
 	struct sampler of_root;
-	pid_t user = fork();
+	pid_t user = xfork();
 	const char *cgroup;
 
-	if (user < 0)
-		err(1, "fork");
 	if (!user)
 		hoard(allowed + BEYOND_CAP);
 	wait_stopped(user);

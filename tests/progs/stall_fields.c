@@ -6,6 +6,7 @@
 #include <unistd.h>
 
 #include "lib/check.h"
+#include "lib/child.h"
 #include "lib/model.h"
 #include "lib/stall.h"
 #include "lib/work.h"
@@ -140,9 +141,7 @@ static void unprivileged(void)
 	int status;
 
 	model_set(MODEL_SKID, 5000);
-	user = fork();
-	if (user < 0)
-		err(1, "fork");
+	user = xfork();
 	if (!user) {
 		profile_as_nobody();
 		exit(check_status());

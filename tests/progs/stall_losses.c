@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Where the promise ends, every missing sample is counted, with its reason. */
 #include <inttypes.h>
+#include <sys/param.h>
 #include <unistd.h>
 
 #include "lib/books.h"
@@ -9,7 +10,6 @@
 #include "lib/work.h"
 
 #define STALL_PERIODS	(4 * RINGFUL)
-#define CONFIG1_STEADY	1
 
 /*
  * @lost has to be all that the count calls for and the reader did not get.
@@ -21,7 +21,7 @@ static void check_lost_is_missing(const struct stall *stall, uint64_t lost,
 	int64_t missing = overflows_of(stall->sampler.fd) - received;
 	int64_t slack = stall->scope == SCOPE_INHERITED ? 2 : 0;
 
-	check_range(missing - slack, missing, lost ?: -1ULL,
+	check_range(MAX(missing - slack, 1), missing, lost,
 		    "%s: %s shows each missing sample in PERF_FORMAT_LOST",
 		    stall->name, pmu);
 }

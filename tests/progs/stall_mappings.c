@@ -7,16 +7,11 @@
 
 #include "lib/books.h"
 #include "lib/check.h"
+#include "lib/random.h"
 #include "lib/stall.h"
 #include "lib/work.h"
 
 #define SCRIBBLES 40
-
-static void work(struct stall *stall, uint64_t periods)
-{
-	stall_start(stall, run_phases, periods);
-	stall_wait(stall);
-}
 
 /* Another event on the same worker, whose reader comes only at the end. */
 static struct stall open_bystander(struct stall *stall)
@@ -52,15 +47,17 @@ static bool has_caught_up(struct stall *stall)
 static void check_lossless(struct stall *stall, const char *name)
 {
 	struct sampler *sampler = &stall->sampler;
-	uint64_t count, dropped;
+	uint64_t count, dropped, weight;
 
 	wait_until(PATIENCE_MS, has_caught_up(stall));
-	count = event_count(sampler->fd) - sampler->seen.period;
+	weight = sampler->seen.period;
+	count = event_count(sampler->fd) - weight;
 	dropped = sampler_books(sampler, "dropped");
-	work(stall, 3 * RINGFUL);
+	stall_run(stall, run_phases, 3 * RINGFUL);
 	wait_until(PATIENCE_MS, has_caught_up(stall));
 	count -= event_count(sampler->fd) - sampler->seen.period;
 	check(llabs((int64_t)count) < (int64_t)usual_period() &&
+	      sampler->seen.period - weight > 2 * RINGFUL * usual_period() &&
 	      sampler_books(sampler, "dropped") == dropped,
 	      "%s: %s", stall->name, name);
 }
@@ -71,10 +68,10 @@ static void unmap_and_map_again(enum scope scope)
 	struct sampler *sampler = &stall.sampler;
 	uint64_t in_ring;
 
-	work(&stall, 2 * RINGFUL);
+	stall_run(&stall, run_phases, 2 * RINGFUL);
 	in_ring = ring_peek(sampler->ring, sampler->id).samples;
 	ring_unmap(sampler->ring);
-	work(&stall, 100);
+	stall_run(&stall, run_phases, 100);
 	wait_until(PATIENCE_MS, !ledger("queued"));
 	check_range(100, 101, sampler_books(sampler, "dropped_no_ring"),
 		    "%s: samples drop while there is no ring", stall.name);
@@ -113,7 +110,7 @@ static void move(void)
 		struct stall stall = stall_open(stall_attr("zenpmu", true),
 						scope);
 
-		work(&stall, 2 * RINGFUL);
+		stall_run(&stall, run_phases, 2 * RINGFUL);
 		move_ring(stall.sampler.ring);
 		stall_through(&stall, run_phases, 2 * RINGFUL);
 		stall_catch_up(&stall);
@@ -128,10 +125,10 @@ static uint64_t nonsense_near(uint64_t sense)
 	const uint64_t choices[] = {
 		0, UINT64_MAX, 1ULL << 63, sense + 1, sense - 1,
 		sense + (1ULL << 32), sense - (STALL_PAGES << 12),
-		(uint64_t)random() << 32 | random(),
+		random_bits(),
 	};
 
-	return choices[random() % ARRAY_SIZE(choices)];
+	return choices[random_below(ARRAY_SIZE(choices))];
 }
 
 static void scribble(struct perf_event_mmap_page *control)
@@ -139,7 +136,7 @@ static void scribble(struct perf_event_mmap_page *control)
 	uint64_t head = control->data_head;
 
 	control->data_tail = nonsense_near(head);
-	if (random() % 2)
+	if (random_one_in(2))
 		control->data_head = nonsense_near(head);
 	control->data_size = nonsense_near(control->data_size);
 	control->data_offset = nonsense_near(control->data_offset);
@@ -154,7 +151,7 @@ static void nonsense_for(enum scope scope)
 
 	for (int i = 0; i < SCRIBBLES; i++) {
 		scribble(sampler->ring->control);
-		work(&stall, 50);
+		stall_run(&stall, run_phases, 50);
 	}
 	event_disable(sampler->fd);
 	ring_unmap(sampler->ring);
@@ -183,7 +180,7 @@ static void disturb(struct stall *stall)
 {
 	struct sampler *sampler = &stall->sampler;
 
-	switch (random() % 4) {
+	switch (random_below(4)) {
 	case 0:
 		stall_read(stall);
 		break;
@@ -236,5 +233,6 @@ int main(int argc, char **argv)
 		{ "churn", churn },
 	};
 
+	random_start(0);
 	return run_scenarios(argc, argv, scenarios, ARRAY_SIZE(scenarios));
 }

@@ -13,8 +13,7 @@ static struct stall queue_samples(enum scope scope)
 {
 	struct stall stall = stall_open(stall_attr("zenpmu", true), scope);
 
-	stall_start(&stall, run_phases, 3 * RINGFUL);
-	stall_wait(&stall);
+	stall_run(&stall, run_phases, 3 * RINGFUL);
 	check_range(RINGFUL, 3 * RINGFUL, ledger("queued"),
 		    "%s: samples are queued", stall.name);
 	return stall;

@@ -95,8 +95,7 @@ static void hang_up(void)
 		struct stall stall = stall_open(stall_attr("zenpmu", true),
 						scope);
 
-		stall_start(&stall, run_phases, 10 * RINGFUL);
-		stall_wait(&stall);
+		stall_run(&stall, run_phases, 10 * RINGFUL);
 		stall_end_worker(&stall);
 		check(wait_until(PATIENCE_MS, !ledger("queued")),
 		      "%s: the backlog moves into the unread ring", stall.name);

@@ -3,12 +3,12 @@
  * A ring takes one writer at a time. Here the drain competes with a task that
  * migrates, sleeps and exits, and a second writer would tear or lose a record.
  */
-#include <stdlib.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
 #include "lib/books.h"
 #include "lib/check.h"
+#include "lib/random.h"
 #include "lib/stall.h"
 #include "lib/work.h"
 
@@ -17,7 +17,6 @@
 #define HOP_PERIODS	(50 * UNTHROTTLED)
 /* A round's head start, whether the host favours the reader or the task. */
 #define LEAST_QUEUED	100
-#define SAMPLE_SIZE	56
 
 static struct outcome {
 	uint64_t torn, out_of_order, lost, unbooked, short_weight, replayed;
@@ -38,9 +37,9 @@ static void wander_and_exit(uint64_t periods)
 	long cpus = sysconf(_SC_NPROCESSORS_ONLN);
 
 	for (int hop = 0; hop < HOPS; hop++) {
-		pin_to_cpu(random() % cpus);
+		pin_to_cpu(random_below(cpus));
 		spin_periods(periods);
-		if (random() % 3 == 0)
+		if (random_one_in(3))
 			sleep_ms(1);
 	}
 	_exit(0);
@@ -61,9 +60,9 @@ static void read_in_fits(struct stall *stall)
 		   ledger("queued") >= LEAST_QUEUED);
 	while (!has_exited(stall->worker)) {
 		if (ledger("queued"))
-			for (long n = random() % 100; n; n--)
+			for (long n = random_below(100); n; n--)
 				stall_read_one(stall);
-		if (random() % 4 == 0)
+		if (random_one_in(4))
 			sleep_ms(1);
 	}
 	stall_catch_up(stall);
@@ -92,7 +91,7 @@ static void race_once(void)
 static void wandering_task(void)
 {
 	for (int round = 0; round < ROUNDS; round++) {
-		srandom(round);
+		random_start(round);
 		race_once();
 	}
 	check_range(ROUNDS * LEAST_QUEUED, INT32_MAX, outcome.replayed,

@@ -16,7 +16,6 @@
 #define MAX_DEPTH	4
 /* Long enough that slow NMIs do not have the driver lengthen it. */
 #define PERIOD		(4 * usual_period())
-#define OPCODE_NOP	0x90
 
 /* The worker's own account of what it ran, and when. */
 struct diary {

@@ -6,6 +6,7 @@
 #include <stdlib.h>
 #include <unistd.h>
 
+#include "lib/child.h"
 #include "lib/work.h"
 
 static const char usage[] =
@@ -19,11 +20,9 @@ static const char usage[] =
 static pid_t start_job(int job, int cpu, const char *instructions)
 {
 	int hot = (job % 10 >= 2) + (job % 10 >= 7);
-	pid_t pid = fork();
+	pid_t pid = xfork();
 	char name[16];
 
-	if (pid < 0)
-		err(1, "fork");
 	if (pid)
 		return pid;
 	pin_to_cpu(cpu);

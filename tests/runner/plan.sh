@@ -116,7 +116,7 @@ plan_unit() {
 }
 
 # The shared boot holds most of the tests. It is dealt out over the guests
-# that may run at once, except in --all, where others keep them busy.
+# that may run at once. Only a plain run needs it: others have jobs enough.
 split_shared_boot() {
 	local key="guest|${only_kernel:-$DEFAULT_KERNEL}|${only_cpu:-$DEFAULT_CPU}"
 	local files i

@@ -5,13 +5,9 @@
 
 #include "fuzz.h"
 
-#define STEADY		1	/* in config1 */
-#define EDGE		(1 << 18)
 #define CMASK_1		(1 << 24)
 
 /* The segment registers that 64-bit kernels refuse are left out. */
-#define VALID_REGS	(((1ULL << PERF_REG_X86_64_MAX) - 1) & \
-			 ~(0xfULL << PERF_REG_X86_DS))
 
 /* Fields that the drain replays on every kernel. */
 #define PLAIN_FIELDS	(PERF_SAMPLE_IP | PERF_SAMPLE_TID | PERF_SAMPLE_TIME | \
@@ -46,7 +42,7 @@ static uint64_t random_config(void)
 	if (random_one_in(12))
 		return EV_ALL_FLOPS;
 	return distinct_events[random_below(one_of(2, 7))] |
-	       (random_one_in(16) ? one_of(EDGE, CMASK_1) : 0);
+	       (random_one_in(16) ? one_of(CONFIG_EDGE, CMASK_1) : 0);
 }
 
 static void choose_pmu(struct perf_event_attr *attr)
@@ -69,8 +65,8 @@ static void choose_fields(struct perf_event_attr *attr)
 	attr->sample_type = (random_bits() | random_bits()) & PLAIN_FIELDS;
 	while (random_one_in(2))
 		attr->sample_type |= random_item(other_fields);
-	attr->sample_regs_intr = random_bits() & VALID_REGS;
-	attr->sample_regs_user = random_bits() & VALID_REGS;
+	attr->sample_regs_intr = random_bits() & REGS_ALL;
+	attr->sample_regs_user = random_bits() & REGS_ALL;
 	attr->sample_stack_user = one_of(0, 8, 512, 3000, 8192, 65528);
 	attr->sample_max_stack = one_of(0, 0, 1, 4, 127);
 	attr->exclude_callchain_kernel = random_one_in(8);
@@ -88,7 +84,7 @@ static void choose_sampling(struct perf_event_attr *attr)
 						   random_period();
 	}
 	if (attr->type == zenpmu_type && random_one_in(6))
-		attr->config1 = STEADY;
+		attr->config1 = CONFIG1_STEADY;
 	choose_fields(attr);
 	attr->write_backward = random_one_in(20);
 	attr->watermark = random_one_in(4);

@@ -92,12 +92,10 @@ const struct operation book_operations[] = {
 bool drain_was_reached(void)
 {
 	static bool replayed[2], merged[2];
-	FILE *events = fopen(BOOKS "events", "re");
+	FILE *events = book_open("events");
 	char *line = NULL;
 	size_t size;
 
-	if (!events)
-		err(1, BOOKS "events");
 	while (getline(&line, &size, events) > 0) {
 		bool borrowed = strstr(line, " mode=borrow ");
 

@@ -6,6 +6,7 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include "../../progs/lib/child.h"
 #include "../../progs/lib/stall.h"
 #include "../../progs/lib/work.h"
 #include "fuzz.h"
@@ -35,9 +36,7 @@ void crew_start(void (*job)(void), uint16_t stream)
 {
 	prctl(PR_SET_CHILD_SUBREAPER, 1);
 	for (int i = 0; i < FUZZ_CPUS; i++) {
-		workers[i] = fork();
-		if (workers[i] < 0)
-			err(1, "fork");
+		workers[i] = xfork();
 		if (!workers[i])
 			become_worker(job, i % 2, stream + i);
 		setpgid(workers[i], 0);

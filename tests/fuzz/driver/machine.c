@@ -6,12 +6,11 @@
 #include "../../progs/lib/work.h"
 #include "fuzz.h"
 
-#define PARAMETERS	"/sys/module/zenpmu/parameters/"
 #define PMU		"/sys/bus/event_source/devices/zenpmu/"
 #define SYSCTL		"/proc/sys/kernel/"
 #define USUAL_RATE	100000
 
-static bool set_counters(const char *mode)
+static bool try_counters(const char *mode)
 {
 	return try_write(PARAMETERS "counters", "%s", mode);
 }
@@ -34,7 +33,7 @@ static bool set_sample_rate(int rate)
 bool machine_reset(bool borrows)
 {
 	return set_watchdog(borrows && random_one_in(2)) &&
-	       set_counters(borrows ? "borrow" : "auto") &&
+	       try_counters(borrows ? "borrow" : "auto") &&
 	       set_backlog_kb(4) && set_sample_rate(USUAL_RATE);
 }
 
@@ -42,7 +41,7 @@ static bool counters(struct slot *)
 {
 	static const char *const modes[] = { "auto", "auto", "own", "borrow" };
 
-	return set_counters(random_item(modes));
+	return try_counters(random_item(modes));
 }
 
 static bool watchdog(struct slot *)

@@ -11,6 +11,7 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include "../../progs/lib/child.h"
 #include "../../progs/lib/model.h"
 #include "../../progs/lib/work.h"
 #include "fuzz.h"

@@ -16,7 +16,7 @@
 #define LINE_SIZE	2048
 #define WORD_SIZE	128
 
-static FILE *book_open(const char *book)
+FILE *book_open(const char *book)
 {
 	char path[PATH_MAX];
 	FILE *file;

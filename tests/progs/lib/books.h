@@ -8,8 +8,11 @@
 
 #include <stdbool.h>
 #include <stdint.h>
+#include <stdio.h>
 
 #define BOOKS "/sys/kernel/debug/zenpmu/"
+
+FILE *book_open(const char *book);
 
 uint64_t ledger(const char *name);
 uint64_t live(const char *name);

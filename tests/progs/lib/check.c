@@ -110,11 +110,6 @@ bool check_errno(int error, long result, const char *name, ...)
 	return actual == error;
 }
 
-void check_skip(const char *name, const char *reason)
-{
-	check(true, "%s # SKIP %s", name, reason);
-}
-
 int check_status(void)
 {
 	return failed ? EXIT_FAILURE : EXIT_SUCCESS;

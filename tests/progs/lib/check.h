@@ -24,7 +24,6 @@ __printf(4, 5) bool check_within(int64_t expected, int64_t actual,
 				 double percent, const char *name, ...);
 /* @result is that of a system call, which must have failed with @error. */
 __printf(3, 4) bool check_errno(int error, long result, const char *name, ...);
-void check_skip(const char *name, const char *reason);
 __printf(1, 2) void diag(const char *format, ...);
 
 /* What main() returns. */

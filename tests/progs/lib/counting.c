@@ -2,10 +2,8 @@
 #include <cpuid.h>
 #include <err.h>
 #include <inttypes.h>
-#include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
-#include <sys/prctl.h>
 #include <unistd.h>
 
 #include "counting.h"
@@ -45,14 +43,8 @@ unsigned int hardware_counters(void)
 
 unsigned int free_counters(void)
 {
-	FILE *file = fopen("/proc/sys/kernel/nmi_watchdog", "re");
-	bool watchdog;
-
-	if (!file)
-		err(1, "nmi_watchdog");
-	watchdog = fgetc(file) == '1';
-	fclose(file);
-	return hardware_counters() - watchdog;
+	return hardware_counters() -
+	       read_number("/proc/sys/kernel", "nmi_watchdog");
 }
 
 struct perf_event_attr user_attr(uint64_t config)
@@ -131,29 +123,6 @@ bool counts_truly(int fd, uint64_t instructions)
 	diag("event %#llx: %" PRId64 ", not %" PRId64, event_attr(fd)->config,
 	     count, expected);
 	return false;
-}
-
-pid_t start_child(void (*job)(void))
-{
-	pid_t pid = fork();
-
-	if (pid < 0)
-		err(1, "fork");
-	if (pid)
-		return pid;
-	prctl(PR_SET_PDEATHSIG, SIGKILL);
-	/* Its copies of the parent's events would keep them open. */
-	closefrom(STDERR_FILENO + 1);
-	job();
-	_exit(0);
-}
-
-void run_child(void (*job)(void))
-{
-	int status = wait_child(start_child(job));
-
-	if (status)
-		errx(1, "a child ended with status %d", status);
 }
 
 void work(void)

@@ -44,10 +44,6 @@ bool check_work(unsigned int units, uint64_t count, const char *name);
 /* In the rig: over @instructions, does @fd count at the model's rate? */
 bool counts_truly(int fd, uint64_t instructions);
 
-/* A child that runs @job and exits. */
-pid_t start_child(void (*job)(void));
-/* The same, waited for. It must succeed. */
-void run_child(void (*job)(void));
 /* Retire one unit of WORK. */
 void work(void);
 

@@ -8,6 +8,7 @@
 
 #include "check.h"
 #include "event.h"
+#include "host.h"
 
 #define MAX_FDS 4096
 
@@ -21,16 +22,9 @@ static struct perf_event_attr opened_with[MAX_FDS];
 uint32_t pmu_type(const char *pmu)
 {
 	char path[PATH_MAX];
-	uint32_t type;
-	FILE *file;
 
-	snprintf(path, sizeof(path), "/sys/bus/event_source/devices/%s/type",
-		 pmu);
-	file = fopen(path, "re");
-	if (!file || fscanf(file, "%u", &type) != 1)
-		err(1, "%s", path);
-	fclose(file);
-	return type;
+	snprintf(path, sizeof(path), "%s/type", pmu);
+	return read_number("/sys/bus/event_source/devices", path);
 }
 
 struct perf_event_attr counting_attr(const char *pmu, uint64_t config)
@@ -194,4 +188,9 @@ struct reading event_read(int fd)
 uint64_t event_count(int fd)
 {
 	return event_read(fd).value[0];
+}
+
+uint64_t overflows_of(int fd)
+{
+	return event_count(fd) / event_attr(fd)->sample_period;
 }

@@ -6,6 +6,7 @@
 #ifndef TESTS_EVENT_H
 #define TESTS_EVENT_H
 
+#include <asm/perf_regs.h>
 #include <linux/perf_event.h>
 #include <stdint.h>
 #include <sys/types.h>
@@ -21,11 +22,22 @@
 #define EV_TAKEN_BRANCHES	0x00c4
 #define EV_NEAR_RETURNS		0x00c8
 
+#define CONFIG_BITS		0xfff84ffffULL	/* all that a format names */
+#define CONFIG_EDGE		(1ULL << 18)
+#define CONFIG_INV		(1ULL << 23)
+#define CONFIG1_STEADY		1
+
+/* A vector register takes two bits, and x86-64 has no data segments to show. */
+#define REGS_XMM0		(3ULL << PERF_REG_X86_XMM0)
+#define REGS_ALL		(((1ULL << PERF_REG_X86_64_MAX) - 1) & \
+				 ~(0xfULL << PERF_REG_X86_DS))
+
 #define DEFAULT_PERIOD		65536
 #define GROUP_MAX		16
 
 /* No two of these share a counter. Instructions come first, then cycles. */
 extern const uint64_t distinct_events[7];
+#define BRANCHES		2	/* their place in it */
 
 struct reading {
 	uint64_t enabled, running;
@@ -67,6 +79,8 @@ uint64_t event_id(int fd);
 struct reading event_read(int fd);
 /* The first value of event_read(). */
 uint64_t event_count(int fd);
+/* The samples that its count calls for. */
+uint64_t overflows_of(int fd);
 
 /* Decode the words of a read or a sample. Returns the word after them. */
 const uint64_t *reading_parse(struct reading *reading, uint64_t read_format,

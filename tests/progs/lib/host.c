@@ -3,18 +3,14 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <inttypes.h>
-#include <signal.h>
 #include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <sys/mman.h>
-#include <sys/prctl.h>
 #include <sys/stat.h>
-#include <sys/wait.h>
 #include <unistd.h>
 
 #include "host.h"
-#include "work.h"
 
 #define TEST_CGROUP	"/sys/fs/cgroup/zenpmu-stall"
 
@@ -35,61 +31,12 @@ static void remove_test_cgroup(void)
 
 const char *join_test_cgroup(pid_t pid)
 {
-	int fd;
-
 	if (mkdir(TEST_CGROUP, 0755) && errno != EEXIST)
 		err(1, TEST_CGROUP);
 	atexit(remove_test_cgroup);
-	fd = open(TEST_CGROUP "/cgroup.procs", O_WRONLY | O_CLOEXEC);
-	if (fd < 0 || dprintf(fd, "%d\n", pid) < 0)
+	if (!try_write(TEST_CGROUP "/cgroup.procs", "%d\n", pid))
 		err(1, "joining " TEST_CGROUP);
-	close(fd);
 	return TEST_CGROUP;
-}
-
-void become_user(uid_t uid)
-{
-	if (setgid(uid) || setuid(uid))
-		err(1, "giving up root");
-	/* Or the user could not profile its own children. */
-	prctl(PR_SET_DUMPABLE, 1);
-}
-
-void become_nobody(void)
-{
-	become_user(NOBODY);
-}
-
-pid_t start_as(uid_t uid, void (*job)(void))
-{
-	pid_t pid = fork();
-
-	if (pid < 0)
-		err(1, "fork");
-	if (pid)
-		return pid;
-	closefrom(STDERR_FILENO + 1);
-	become_user(uid);
-	/* A change of user clears this. */
-	prctl(PR_SET_PDEATHSIG, SIGKILL);
-	job();
-	_exit(0);
-}
-
-void run_as(uid_t uid, void (*job)(void))
-{
-	int status = wait_child(start_as(uid, job));
-
-	if (status)
-		errx(1, "user %u's process ended with status %d", uid, status);
-}
-
-void wait_stopped(pid_t pid)
-{
-	int status;
-
-	if (waitpid(pid, &status, WUNTRACED) < 0 || !WIFSTOPPED(status))
-		errx(1, "process %d ended early", pid);
 }
 
 uint64_t read_number(const char *directory, const char *name)
@@ -132,4 +79,9 @@ void set_online(int cpu, bool online)
 
 	snprintf(path, sizeof(path), "/sys/devices/system/cpu/cpu%d/online", cpu);
 	write_file(path, online ? "1" : "0");
+}
+
+void set_counters(const char *mode)
+{
+	write_file(PARAMETERS "counters", mode);
 }

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* What tests need of the system: users, cgroups, settings and shared memory. */
+/* What tests need of the system: cgroups, settings and shared memory. */
 #ifndef TESTS_HOST_H
 #define TESTS_HOST_H
 
@@ -8,26 +8,18 @@
 
 #include "check.h"
 
-#define NOBODY 65534
+#define PARAMETERS "/sys/module/zenpmu/parameters/"
 
 /* Zeroed memory that later children share. */
 void *shared_memory(size_t size);
 /* Make a cgroup and move @pid there. It goes when the program ends. */
 const char *join_test_cgroup(pid_t pid);
-/* Give up root for good. */
-void become_user(uid_t uid);
-void become_nobody(void);
-/* A child that runs @job as @uid and exits. */
-pid_t start_as(uid_t uid, void (*job)(void));
-/* The same, waited for. It must succeed. */
-void run_as(uid_t uid, void (*job)(void));
-/* Wait for a child that stops itself. */
-void wait_stopped(pid_t pid);
 uint64_t read_number(const char *directory, const char *name);
 /* Write a setting of sysfs or the like. Returns whether it was taken. */
 __printf(2, 3) bool try_write(const char *path, const char *format, ...);
 /* These end the program if it was not. */
 void write_file(const char *path, const char *text);
 void set_online(int cpu, bool online);
+void set_counters(const char *mode);
 
 #endif

@@ -6,7 +6,7 @@
 
 static __thread unsigned short state[3];
 
-uint32_t random_seed(void)
+static uint32_t random_seed(void)
 {
 	uint32_t seed = strtoul(getenv("ZENPMU_SEED") ?: "1", NULL, 10);
 	static bool printed;

@@ -6,9 +6,7 @@
 #include <stdbool.h>
 #include <stdint.h>
 
-/* $ZENPMU_SEED, or 1. The first call prints it. */
-uint32_t random_seed(void);
-/* Starts the sequence that belongs to the seed and @stream. */
+/* Starts the sequence that belongs to @stream and the seed, which it prints. */
 void random_start(uint16_t stream);
 
 uint64_t random_bits(void);

@@ -34,7 +34,6 @@ struct record {
 	uint64_t regs_abi;
 	const uint64_t *regs;		/* PERF_SAMPLE_REGS_USER */
 	uint64_t stack_size;		/* the bytes that are valid */
-	const void *stack;
 	uint64_t weight, data_src, transaction;
 	uint64_t intr_abi;
 	const uint64_t *intr_regs;

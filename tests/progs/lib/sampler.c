@@ -118,9 +118,7 @@ uint64_t sampler_books(const struct sampler *sampler, const char *key)
 /* Without a whole period, the checks below would hold for a dead counter. */
 static int64_t periods_counted(const struct sampler *sampler)
 {
-	uint64_t period = event_attr(sampler->fd)->sample_period;
-
-	return (int64_t)(event_count(sampler->fd) / period) ?: -1;
+	return (int64_t)overflows_of(sampler->fd) ?: -1;
 }
 
 bool check_sample_per_period(struct sampler *sampler, const char *name)

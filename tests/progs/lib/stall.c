@@ -10,6 +10,7 @@
 
 #include "books.h"
 #include "check.h"
+#include "child.h"
 #include "stall.h"
 #include "work.h"
 
@@ -46,14 +47,10 @@ static void serve(const struct order *order, bool in_child)
 {
 	pid_t child;
 
-	prctl(PR_SET_PDEATHSIG, SIGKILL);
-	closefrom(STDERR_FILENO + 1);
 	pin_to_cpu(WORKER_CPU);
 	for (;;) {
 		raise(SIGSTOP);
-		child = in_child ? fork() : 0;
-		if (child < 0)
-			err(1, "fork");
+		child = in_child ? xfork() : 0;
 		if (child) {
 			wait_child(child);
 			continue;
@@ -97,9 +94,7 @@ struct stall stall_open(struct perf_event_attr attr, enum scope scope)
 	int fd;
 
 	pin_to_cpu(READER_CPU);
-	stall.worker = fork();
-	if (stall.worker < 0)
-		err(1, "fork");
+	stall.worker = fork_apart();
 	if (!stall.worker)
 		serve(stall.order, scope == SCOPE_INHERITED);
 	wait_stopped(stall.worker);
@@ -139,7 +134,7 @@ void overfill_with_renames(void)
 
 uint64_t backlog_size(void)
 {
-	return read_number("/sys/module/zenpmu/parameters", "backlog_kb") << 10;
+	return read_number(PARAMETERS, "backlog_kb") << 10;
 }
 
 uint64_t user_cap(void)
@@ -158,9 +153,8 @@ void stall_prime(struct stall *stall, unsigned int backlogs)
 {
 	uint64_t period = event_attr(stall->sampler.fd)->sample_period;
 
-	stall_start(stall, idle_away,
-		    PRIMING_PERIODS * ((period - 1) / usual_period() + 1));
-	stall_wait(stall);
+	stall_run(stall, idle_away,
+		  PRIMING_PERIODS * ((period - 1) / usual_period() + 1));
 	/* Only root can see the books. */
 	if (!geteuid() &&
 	    event_attr(stall->sampler.fd)->type == pmu_type("zenpmu"))
@@ -188,10 +182,15 @@ void stall_wait(struct stall *stall)
 	wait_stopped(stall->worker);
 }
 
-void stall_through(struct stall *stall, job_fn *job, uint64_t periods)
+void stall_run(struct stall *stall, job_fn *job, uint64_t periods)
 {
 	stall_start(stall, job, periods);
 	stall_wait(stall);
+}
+
+void stall_through(struct stall *stall, job_fn *job, uint64_t periods)
+{
+	stall_run(stall, job, periods);
 	event_disable(stall->sampler.fd);
 }
 
@@ -254,11 +253,6 @@ static bool all_refunded(struct stall *stall)
 bool stall_is_refunded(struct stall *stall)
 {
 	return wait_until(PATIENCE_MS, all_refunded(stall));
-}
-
-uint64_t overflows_of(int fd)
-{
-	return event_count(fd) / event_attr(fd)->sample_period;
 }
 
 struct ring_totals ring_peek(const struct ring *ring, uint64_t id)

@@ -13,8 +13,9 @@
 #define READER_CPU	0
 #define WORKER_CPU	1
 #define STALL_PAGES	8
-/* The samples of usual_attr(), 56 bytes each, that fill such a ring. */
-#define RINGFUL		(STALL_PAGES * 4096 / 56)
+/* The size of a sample of usual_attr(), and how many fill such a ring. */
+#define SAMPLE_SIZE	56
+#define RINGFUL		(STALL_PAGES * 4096 / SAMPLE_SIZE)
 /*
  * On the host's clock, an NMI lasts a third of a usual period or more, and the
  * driver may lengthen the next. Periods of this many leave the limit far off.
@@ -69,7 +70,9 @@ void stall_close(struct stall *stall);
 
 void stall_start(struct stall *stall, job_fn *job, uint64_t periods);
 void stall_wait(struct stall *stall);
-/* Both, and then disable the event. */
+/* Both. */
+void stall_run(struct stall *stall, job_fn *job, uint64_t periods);
+/* The same, and then disable the event. */
 void stall_through(struct stall *stall, job_fn *job, uint64_t periods);
 void stall_end_worker(struct stall *stall);
 
@@ -83,8 +86,6 @@ void stall_catch_up(struct stall *stall);
 uint64_t stall_lost(const struct stall *stall);
 /* Read until that is 0: for a user to whom the books are closed. */
 bool stall_is_refunded(struct stall *stall);
-/* The samples that @fd's count calls for. */
-uint64_t overflows_of(int fd);
 /* Add up @id's samples in the ring, and leave them there. */
 struct ring_totals ring_peek(const struct ring *ring, uint64_t id);
 /* phases_error() of what has been read. */

@@ -2,9 +2,6 @@
 #include <err.h>
 #include <errno.h>
 #include <sched.h>
-#include <signal.h>
-#include <sys/prctl.h>
-#include <sys/wait.h>
 #include <time.h>
 #include <unistd.h>
 
@@ -61,38 +58,4 @@ void outrank_other_tasks(void)
 
 	if (sched_setscheduler(0, SCHED_FIFO | SCHED_RESET_ON_FORK, &lowest))
 		err(1, "becoming a real-time task");
-}
-
-pid_t start_spinner(int cpu)
-{
-	pid_t parent = getpid(), pid = fork();
-
-	if (pid < 0)
-		err(1, "fork");
-	if (pid)
-		return pid;
-
-	prctl(PR_SET_PDEATHSIG, SIGKILL);
-	if (getppid() != parent)
-		_exit(0);
-	/* Its copies of the parent's events would keep them open. */
-	closefrom(STDERR_FILENO + 1);
-	pin_to_cpu(cpu);
-	for (;;)
-		spin(UINT64_MAX);
-}
-
-int wait_child(pid_t pid)
-{
-	int status;
-
-	if (TEMP_FAILURE_RETRY(waitpid(pid, &status, 0)) < 0)
-		err(1, "waiting for process %d", pid);
-	return WIFEXITED(status) ? WEXITSTATUS(status) : 128 + WTERMSIG(status);
-}
-
-void stop_child(pid_t pid)
-{
-	kill(pid, SIGKILL);
-	wait_child(pid);
 }

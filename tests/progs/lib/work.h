@@ -8,6 +8,7 @@
 #include <sys/types.h>
 
 #define SPIN_BLOCK	100
+#define OPCODE_NOP	0x90
 #define NSEC_PER_MSEC	1000000ULL
 #define NSEC_PER_SEC	1000000000ULL
 
@@ -44,11 +45,6 @@ uint64_t now_ns(void);
 void pin_to_cpu(int cpu);
 /* From now on no ordinary task takes the calling thread's CPU from it. */
 void outrank_other_tasks(void);
-/* A child that spins on @cpu until stop_child(), or until its parent ends. */
-pid_t start_spinner(int cpu);
-void stop_child(pid_t pid);
-/* Wait for a child. Returns its exit status, or 128 + the signal. */
-int wait_child(pid_t pid);
 
 /* Sleep a millisecond, unless @deadline, a time of now_ns(), has passed. */
 bool nap_before(uint64_t deadline);

@@ -8,11 +8,10 @@
 #include <sys/ioctl.h>
 #include <sys/param.h>
 
-#include "counting.h"
-#include "model.h"
+#include "../progs/lib/counting.h"
+#include "../progs/lib/model.h"
 #include "trial.h"
 
-#define CONFIG_BITS	0xfff84ffffULL
 #define EVENT_BITS	0xf000000ffULL
 /* The model rounds an event's rate off whenever its counter is switched. */
 #define ROUNDING	24
@@ -129,7 +128,7 @@ static bool explains_errno(const struct pair *p)
 	if (accept_if("unnamed_bits", ours == EINVAL &&
 		      (attr->config & ~CONFIG_BITS || attr->config2)))
 		return true;
-	if (leader < 0)
+	if (leader < 0 || !p->zenpmu->owned)
 		return false;
 
 	too_large = group_demand(p, leader) > hardware_counters();
@@ -256,7 +255,7 @@ static void compare_samples(const struct pair *p, uint64_t events)
 	    accept_if("frequency", p->attr->freq) ||
 	    accept_if("throttled", p->zenpmu->throttled))
 		return;
-	if (accept_if("children", has_heirs(p)))
+	if (accept_if("children", p->zenpmu->owned && has_heirs(p)))
 		allowed += p->trial->forks;
 	if (accept_if("merged", may_have_merged(p))) {
 		compare_weights(p, allowed + ours->lost);
@@ -314,7 +313,8 @@ static void compare_event(const struct pair *p)
 	const struct result *theirs = p->theirs, *ours = p->ours;
 
 	if (theirs->read_size != ours->read_size &&
-	    !accept_if("shared", !(theirs->read_size && ours->read_size) &&
+	    !accept_if("shared", p->zenpmu->owned &&
+		       !(theirs->read_size && ours->read_size) &&
 		       any_share(p->trial, 0, p->trial->nr_events - 1)))
 		fault(&score.wrong_counts, p, "the size of a read",
 		      theirs->read_size, ours->read_size);

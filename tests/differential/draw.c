@@ -4,18 +4,16 @@
 #include <sys/param.h>
 #include <time.h>
 
-#include "check.h"
-#include "model.h"
-#include "random.h"
+#include "../progs/lib/check.h"
+#include "../progs/lib/model.h"
+#include "../progs/lib/random.h"
 #include "trial.h"
-#include "work.h"
+#include "../progs/lib/work.h"
 
 /* Instructions between samples: too many for either driver to throttle. */
 #define MIN_GAP		60000
 #define MAX_STEP	1000000
 
-#define CONFIG_EDGE	(1ULL << 18)
-#define CONFIG_INV	(1ULL << 23)
 #define TIMES		(PERF_FORMAT_TOTAL_TIME_ENABLED | \
 			 PERF_FORMAT_TOTAL_TIME_RUNNING)
 #define PLAIN_FIELDS	(PERF_SAMPLE_TID | PERF_SAMPLE_TIME | PERF_SAMPLE_ADDR | \

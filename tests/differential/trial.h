@@ -3,7 +3,7 @@
 #ifndef TESTS_TRIAL_H
 #define TESTS_TRIAL_H
 
-#include "stall.h"
+#include "../progs/lib/stall.h"
 
 #define TRIAL_EVENTS	12
 #define TRIAL_STINTS	2
@@ -55,6 +55,7 @@ struct result {
 
 struct outcome {
 	struct result results[TRIAL_EVENTS];
+	bool owned;			/* by zenpmu, and not borrowed */
 	int ioctl_error;
 	/* Instructions on the worker's CPU, by the model's tallies. */
 	uint64_t user, kernel;

@@ -10,12 +10,12 @@
 #include <time.h>
 #include <unistd.h>
 
-#include "books.h"
-#include "counting.h"
-#include "model.h"
+#include "../progs/lib/books.h"
+#include "../progs/lib/child.h"
+#include "../progs/lib/counting.h"
+#include "../progs/lib/model.h"
 #include "trial.h"
 
-#define NOP		0x90
 /* Too few pages for most trials' samples, and enough for any. */
 #define TIGHT_PAGES	1
 #define AMPLE_PAGES	32
@@ -241,7 +241,7 @@ static void note_sample(const struct record *sample, unsigned int index)
 		return;
 	result->in_phase[phase]++;
 	/* Within the loop, the function has its frame. */
-	if (*(const uint8_t *)sample->ip == NOP)
+	if (*(const uint8_t *)sample->ip == OPCODE_NOP)
 		note_traits(sample, index);
 }
 
@@ -291,8 +291,7 @@ void trial_run(const struct trial *trial, const char *pmu,
 	for (int stint = 0; stint < TRIAL_STINTS; stint++) {
 		if (stint)
 			steer();
-		kill(run.worker, SIGCONT);
-		wait_stopped(run.worker);
+		step_child(run.worker);
 	}
 	for (unsigned int i = 0; i < trial->nr_events; i++)
 		if (run.fds[i] >= 0 && !place_in_group(i))

@@ -2,13 +2,13 @@
 /* Runs random trials on cpu, and then on zenpmu in either mode. */
 #include <err.h>
 #include <stdlib.h>
+#include <string.h>
 #include <sys/param.h>
 
-#include "lib/books.h"
-#include "lib/counting.h"
-#include "lib/trial.h"
+#include "../progs/lib/books.h"
+#include "../progs/lib/counting.h"
+#include "trial.h"
 
-#define MODE	"/sys/module/zenpmu/parameters/counters"
 #define BATCH	50
 
 /* In batches, since a change of driver has to wait for the counters. */
@@ -22,13 +22,15 @@ static void run_batch(unsigned int first, unsigned int count)
 		if (!wait_until(PATIENCE_MS, live_settles()))
 			errx(1, "the driver does not let go");
 		if (mode)
-			write_file(MODE, modes[mode]);
+			set_counters(modes[mode]);
 		for (unsigned int i = 0; i < count; i++) {
 			trial_draw(&trial, first + i);
 			trial_run(&trial, mode ? "zenpmu" : "cpu",
 				  mode ? &on_zenpmu : &on_cpu[i]);
-			if (mode)
-				trial_compare(&trial, &on_cpu[i], &on_zenpmu);
+			if (!mode)
+				continue;
+			on_zenpmu.owned = !strcmp(modes[mode], "own");
+			trial_compare(&trial, &on_cpu[i], &on_zenpmu);
 		}
 	}
 }
