@@ -1,7 +1,7 @@
 # SPDX-License-Identifier: GPL-2.0
 # shellcheck shell=bash
 #
-# What scripts/install and scripts/uninstall share.
+# What scripts/install, uninstall and package share.
 
 # Debian leaves these off a user's PATH, and "su" keeps that.
 PATH=$PATH:/usr/sbin:/sbin

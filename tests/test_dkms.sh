@@ -28,15 +28,22 @@ test_refusals() {
 		in_root "$clone/scripts/install" 5.15.0
 }
 
-test_module_upgrade() {
-	set_next_version "$clone"
-
+# check_broken_upgrade WHAT
+check_broken_upgrade() {
 	sed -i '1i #error broken on purpose' "$clone/src/main.c"
-	check_fails "an upgrade that does not build shows why" "broken on purpose" \
+	check_fails "$1 that does not build shows why" "broken on purpose" \
 		in_root "$clone/scripts/install" "$RELEASE"
 	check_eq "and leaves only the old version, installed" \
 		"zenpmu/$version, $RELEASE, x86_64: installed" "$(in_root dkms status)"
 	sed -i 1d "$clone/src/main.c"
+}
+
+test_module_upgrade() {
+	check_broken_upgrade "a reinstall"
+	[[ $kernel == 6.12 ]] || check "one that builds succeeds" \
+		in_root "$clone/scripts/install" "$RELEASE"
+	set_next_version "$clone"
+	check_broken_upgrade "an upgrade"
 
 	check_match "install upgrades, and ends with a command to try" \
 		"$NEXT_VERSION is installed.*modprobe zenpmu && sudo perf stat [^"$'\n'"]*\$" \
@@ -55,9 +62,9 @@ fresh_clone "$clone"
 version=$(source_version "$clone")
 
 if [[ $kernel == 6.12 ]]; then
-	ktap_plan 14
+	ktap_plan 16
 else
-	ktap_plan 12
+	ktap_plan 15
 fi
 test_refusals
 check "dkms installs from the checkout" in_root dkms install "$clone" -k "$RELEASE"

@@ -78,6 +78,15 @@ test_receipts() {
 	jq '.events[0].ledger.dropped = "none"' pipe.receipt >edited
 	tool verify --receipt edited pipe
 	check_refusal "a damaged receipt is refused" 3 "not a receipt"
+
+	zenpmu verify --json plain >hearsay
+	tool verify --receipt hearsay plain
+	check_report "a report that had no ledger vouches for nothing" 4 \
+		"$VERDICT" "unverified receipt no_ledger"
+	cp plain precious
+	tool verify --ledger events --save --receipt precious precious
+	check_refusal "a receipt is not saved over a recording" 3 "is a recording"
+	check "which is untouched" cmp plain precious
 }
 
 # Prints each length at which a cut FILE is not refused as such.
@@ -161,7 +170,7 @@ test_streaming() {
 	check_empty "a log does not" "$(zenpmu verify plain 2>&1 >/dev/null)"
 }
 
-ktap_plan 36
+ktap_plan 39
 test_formats
 test_ledgers
 test_receipts

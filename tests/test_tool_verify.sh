@@ -45,9 +45,13 @@ test_formats() {
 	rm -r "$DATA"
 
 	tool verify - < <(perf record -q --no-bpf-event "${QUICK[@]}" -o - \
-		-e $EVENT spin 50M)
+		-e $EVENT spin 50M | tee "$DATA")
 	check_report "straight from a pipe" 0 "$VERDICT, .events[].delivered" \
 		"complete ledger 50"
+	touch -d 2001-01-01 "$DATA"
+	tool verify - <"$DATA"
+	check_report "input from before the boot is not held against these books" \
+		4 "$VERDICT" "unverified file no_ledger"
 }
 
 test_stalls() {
@@ -80,7 +84,7 @@ test_cpu() {
 }
 
 need_tool
-plan 12
+plan 13
 skip_kernel_symbols
 stay_on_one_cpu
 test_formats

@@ -83,7 +83,10 @@ void check_mode(const struct trial *trial)
 {
 	const char *setting = driver_parameter("counters") ?: "?";
 
-	if (trial->count_error == EBUSY)
+	if (trial->count_error == EBUSY && !strcmp(setting, "borrow"))
+		problem("mode", CURE_AUTO,
+			"counters=borrow, but there is no cpu driver to borrow from");
+	else if (trial->count_error == EBUSY)
 		problem("mode", CURE_AUTO,
 			"counters=%s forbids borrowing, and %s",
 			setting, holder());

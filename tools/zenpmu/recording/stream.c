@@ -5,7 +5,6 @@
  * those may begin in one payload and end in the next.
  */
 #include <errno.h>
-#include <inttypes.h>
 #include <stdlib.h>
 #include <sys/param.h>
 #include <zstd.h>

@@ -67,6 +67,6 @@ void margin_describe(json_object *to, const struct event *event,
 		slices += get_count(line, "slices");
 		gap = MAX(gap, get_count(line, "longest_gap_ns"));
 	}
-	put_rounded(to, "slices", slices ? slices : NAN);
-	put_rounded(to, "longest_gap_ns", slices ? gap : NAN);
+	put_rounded(to, "slices", slices ? (double)slices : NAN);
+	put_rounded(to, "longest_gap_ns", slices ? (double)gap : NAN);
 }

@@ -10,7 +10,7 @@
 const char *names_for_perf(const char *list);
 /* The way back: perf's name for an event, as the user spelt it. */
 const char *name_for_user(const char *name);
-/* The zen_ name of an event that has one and no further terms, or "". */
+/* Its terms as a zen_ name, or "" if its PMU is not ours. */
 const char *name_in_catalog(const char *name);
 
 /*

@@ -69,7 +69,7 @@ static void warn_of_grain(const struct trial *trial)
 		{ "merged",
 		  "samples were merged: a tool that ignores periods will show wrong shares" },
 		{ "stack_omitted", "samples have no user stack" },
-		{ "restamped", "samples bear a wrong thread and time" },
+		{ "restamped", "samples bear a wrong thread, time or CPU" },
 		{ "throttled", "periods were lengthened, to limit the rate" },
 		{}
 	}, *flaw;

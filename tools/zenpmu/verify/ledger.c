@@ -109,7 +109,8 @@ static const char *why_foreign(const struct recording *rec, const char *path)
 		return text("it was recorded on another kernel, %s",
 			    rec->kernel);
 	sysinfo(&system);
-	if (!stat(path, &file) && !S_ISFIFO(file.st_mode) &&
+	if (!stat(strcmp(path, "-") ? path : "/dev/stdin", &file) &&
+	    (S_ISREG(file.st_mode) || S_ISDIR(file.st_mode)) &&
 	    file.st_mtime < time(NULL) - system.uptime - 1)
 		return "it was recorded before this host last booted";
 	return NULL;
@@ -137,13 +138,26 @@ static bool is_zenpmus(const struct recording *rec, const struct event *event)
 	return !strcmp(event->pmu, rec->cpu_is_zenpmu ? "cpu" : "zenpmu");
 }
 
+bool ledger_covers(json_object *report, const struct recording *rec)
+{
+	const struct event *event;
+	size_t index = 0;
+
+	for (event = rec->events; event; event = event->next) {
+		if (event_is_sampler(event) &&
+		    !get_value(get_item(report, "events", index++), "ledger") &&
+		    is_zenpmus(rec, event))
+			return false;
+	}
+	return true;
+}
+
 const char *ledger_consult(json_object *report, const struct recording *rec,
 			   const char *path, const char *copy)
 {
 	const char *reason = text("%s does not list its events", copy ?: "");
 	const struct event *event;
 	json_object *lines, *sum;
-	bool complete = true;
 	size_t index = 0;
 
 	lines = copy ? books_read_lines(copy) : read_driver(rec, path, &reason);
@@ -159,8 +173,6 @@ const char *ledger_consult(json_object *report, const struct recording *rec,
 		put_value(get_item(report, "events", index++), "ledger", sum);
 		if (sum)
 			put_text(report, "source", "ledger");
-		else if (is_zenpmus(rec, event))
-			complete = false;
 	}
-	return complete ? NULL : reason;
+	return ledger_covers(report, rec) ? NULL : reason;
 }

@@ -6,6 +6,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "../lib/driver.h"
 #include "verify.h"
 
 static const char *fingerprint(json_object *report)
@@ -79,6 +80,8 @@ void receipt_save(json_object *report, const char *path)
 	umask(mask);
 	if (!stat(path, &old) && !S_ISREG(old.st_mode))
 		fail("cannot write %s: it is not a regular file", path);
+	if (!strncmp(read_line(path) ?: "", "PERFILE2", strlen("PERFILE2")))
+		fail("cannot write %s: it is a recording", path);
 	fd = mkstemp(temporary);
 	if (fd < 0)
 		fail("cannot write %s: %m", path);

@@ -162,7 +162,8 @@ static enum status run_verify(int argc, char **argv)
 	if (request.receipt && !(request.save && has_ledger))
 		fits = consult_receipt(report, &request, has_ledger);
 	if (has_text(report, "source", "receipt"))
-		doubt = NULL;
+		doubt = ledger_covers(report, &rec) ? NULL :
+			"the receipt was made without the ledger";
 	judge(report, &rec);
 	status = pass_verdict(report, fits, doubt);
 
@@ -181,8 +182,8 @@ const struct command verify_command = {
 		"Recounts a recording (perf.data by default) and holds it against the\n"
 		"driver's ledger, which needs root, or else against its receipt.\n\n"
 		"  -s, --save           save the receipt, to check it on another host\n"
-		"  -r, --receipt FILE   the receipt's place, instead of FILE.receipt\n"
-		"  -l, --ledger FILE    use this copy of the driver's \"events\" file\n"
+		"  -r, --receipt PATH   the receipt's place, instead of FILE.receipt\n"
+		"  -l, --ledger PATH    use this copy of the driver's \"events\" file\n"
 		COMMON_HELP "\n"
 		"Exit status: 0 nothing is missing; 1 something is, or the receipt does not\n"
 		"fit; 2 bad usage; 3 unreadable, truncated or foreign; 4 no ledger or receipt.\n",

@@ -24,6 +24,8 @@ void report_print(FILE *out, json_object *report);
  */
 const char *ledger_consult(json_object *report, const struct recording *rec,
 			   const char *path, const char *copy);
+/* Does each of zenpmu's events in the report have a ledger? */
+bool ledger_covers(json_object *report, const struct recording *rec);
 /* Does it have every figure, each a count? */
 bool ledger_is_whole(json_object *ledger);
 
