@@ -5,6 +5,6 @@
 # also: 6.1 latest zen2 legacy
 . "$(dirname "$0")/lib/driver.sh"
 
-plan 7
-run_checks sample_nmis late lost
+plan 8
+run_checks sample_nmis late lost within_read
 finish

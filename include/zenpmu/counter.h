@@ -62,19 +62,21 @@ static __always_inline u64 zenpmu_counter_fold(struct zenpmu_counter *c)
 
 /*
  * The only function that adds to a count. Returns the counter's value. An NMI
- * that reads or reloads the counter meanwhile moves prev_count on, and so makes
- * us read again.
+ * that reads the counter meanwhile moves prev_count on, and one that reloads it
+ * moves @due, even if nothing was counted since. Either makes us read again.
  */
 static __always_inline u64 __zenpmu_counter_update(struct perf_event *event,
 						   bool sampling)
 {
 	struct zenpmu_event *ze = zenpmu_event(event);
-	u64 prev, now;
+	u64 prev, now, due;
 
 	do {
+		due = sampling ? READ_ONCE(ze->due) : 0;
 		prev = local64_read(&event->hw.prev_count);
 		now = zenpmu_counter_read(ze->counter);
-	} while (local64_cmpxchg(&event->hw.prev_count, prev, now) != prev);
+	} while ((sampling && due != READ_ONCE(ze->due)) ||
+		 local64_cmpxchg(&event->hw.prev_count, prev, now) != prev);
 
 	local64_add(now - prev, &event->count);
 	/* The core resets and swaps event->count, so the books keep their own. */

@@ -16,6 +16,7 @@
 /* Longer than the in-tree driver claims NMIs for. */
 #define VERY_LATE_MS	150
 #define RESTARTS	10000
+#define READ_TURN	20000
 
 static uint64_t overflows(void)
 {
@@ -349,6 +350,34 @@ static void skid(void)
 	model_set(MODEL_SKID, 0);
 }
 
+/* Of an event so rare that none comes between the reads and a late NMI. */
+static void nmi_within_read(void)
+{
+	struct perf_event_attr attr = usual_attr();
+	uint64_t last = 0, count, backwards = 0;
+	struct sampler sampler;
+
+	attr.config = EV_BRANCH_MISSES;
+	attr.sample_period = model_events(attr.config, READ_TURN);
+	sampler = sampler_open(&attr, 0, -1, 1, 0);
+	model_set(MODEL_SKID, 2 * READ_TURN);
+	model_set(MODEL_HASTEN_ONE_IN, 4);
+	event_enable(sampler.fd);
+	for (int turn = 0; turn < 500; turn++) {
+		spin(READ_TURN);
+		for (int i = 0; i < 8; i++) {
+			count = event_count(sampler.fd);
+			backwards += count < last;
+			last = count;
+		}
+	}
+	model_set(MODEL_HASTEN_ONE_IN, 0);
+	model_set(MODEL_SKID, 0);
+	check_eq(0, last ? backwards : -1ULL,
+		 "a count never goes back, wherever in a read the NMI lands");
+	sampler_close(&sampler);
+}
+
 int main(int argc, char **argv)
 {
 	static const struct scenario scenarios[] = {
@@ -359,6 +388,7 @@ int main(int argc, char **argv)
 		{ "claims", claims },
 		{ "after_selftest", after_selftest },
 		{ "after_reuse", after_reuse },
+		{ "within_read", nmi_within_read },
 		{ "after_offline", after_offline },
 		{ "after_unload", after_unload },
 		{ "stale_status", stale_status },
