@@ -7,11 +7,13 @@
  * not take the hotplug lock.
  */
 #include <linux/mutex.h>
+#include <linux/sched/signal.h>
 #include <linux/smp.h>
 #include <asm/nmi.h>
 
 #include <zenpmu/claim.h>
 #include <zenpmu/ledger.h>
+#include <zenpmu/log.h>
 #include <zenpmu/regs.h>
 #include <zenpmu/selftest.h>
 #include <zenpmu/watch.h>
@@ -40,17 +42,60 @@ static bool reserve_one(unsigned int idx)
 	return true;
 }
 
+static bool may_use_rdpmc(struct task_struct *process)
+{
+	struct task_struct *thread;
+	int grants = -1;
+
+	/* A thread that has exited has no mm. The others have the same. */
+	for_each_thread(process, thread) {
+		task_lock(thread);
+		if (thread->mm)
+			grants = atomic_read(&thread->mm->context.perf_rdpmc_allowed);
+		task_unlock(thread);
+		if (grants >= 0)
+			break;
+	}
+	return grants > 0;
+}
+
+/*
+ * Mapping an in-tree event grants RDPMC, and a fork copies the grant for good.
+ * Its heir could read our counters, and a switch to it zeroes those that the
+ * in-tree driver has used. Once we hold the reservation only an heir can make
+ * another, and that one is listed behind it.
+ */
+static bool rdpmc_has_heir(void)
+{
+	struct task_struct *process;
+	pid_t heir = 0;
+
+	rcu_read_lock();
+	for_each_process(process) {
+		if (may_use_rdpmc(process)) {
+			heir = task_pid_nr(process);
+			break;
+		}
+	}
+	rcu_read_unlock();
+	if (heir && zenpmu_log_is_due())
+		pr_notice("process %d has inherited RDPMC from a mapped cpu event; the counters stay with cpu until it exits or execs\n",
+			  heir);
+	return heir;
+}
+
 static int reserve(void)
 {
 	unsigned int idx;
 
 	for (idx = 0; idx < zenpmu_hw.nr_counters; idx++) {
-		if (!reserve_one(idx)) {
-			unreserve(idx);
-			return -EBUSY;
-		}
+		if (!reserve_one(idx))
+			break;
 	}
-	return 0;
+	if (idx == zenpmu_hw.nr_counters && !rdpmc_has_heir())
+		return 0;
+	unreserve(idx);
+	return -EBUSY;
 }
 
 int zenpmu_claim_get(bool may_take, u64 ctl)

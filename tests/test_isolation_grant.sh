@@ -1,0 +1,11 @@
+#!/bin/bash
+# SPDX-License-Identifier: GPL-2.0
+# title: A process that has inherited RDPMC neither reads nor zeroes our counters
+# runs: rig-only
+# also: 6.1 latest
+. "$(dirname "$0")/lib/driver.sh"
+
+plan 5
+set_param counters auto
+run_checks isolate_grant
+finish
