@@ -34,6 +34,6 @@ check "perf stat takes every name" \
 for i in "${!names[@]}"; do
 	rate=$(model rate "${configs[i]}")
 	check_within "${names[i]}" $((rate * MILLIONS)) \
-		"$(stat_count $((i + 1)))" 2%
+		"$(stat_count $((i + 1)))" $((2 + KERNEL_PERCENT))%
 done
 finish

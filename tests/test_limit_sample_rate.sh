@@ -6,7 +6,7 @@
 . "$(dirname "$0")/lib/driver.sh"
 
 plan 16
-set_param max_sample_rate 100000
+set_param max_sample_rate $((100000 / KERNEL_COST))
 run_checks sample_limits period_of_one below_limits
 set_param max_sample_rate 1000
 run_checks sample_limits period_of_one below_limits

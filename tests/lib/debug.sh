@@ -4,6 +4,8 @@
 # What the rig's debug kernel can tell afterwards.
 
 KMEMLEAK=/sys/kernel/debug/kmemleak
+# shellcheck disable=SC2034 # for the runner
+DEBUG_KERNEL_COST=20
 
 on_debug_kernel() {
 	[[ -e $KMEMLEAK ]]

@@ -16,6 +16,12 @@ PATH=${TEST_LIB%/*}:$PATH
 . "$TEST_LIB/books.sh"
 . "$TEST_LIB/perf.sh"
 
+# How many times the usual instructions the kernel's own work takes, and the
+# percentage of a busy CPU that it then needs. progs/lib/work.h has the same.
+KERNEL_COST=${ZENPMU_KERNEL_COST:-1}
+# shellcheck disable=SC2034 # for the tests
+KERNEL_PERCENT=$((KERNEL_COST / 4))
+
 CLOSING_CHECKS=3
 DMESG_TROUBLE='WARNING:|BUG:|Oops|Call Trace|general protection|UBSAN:'
 DMESG_TROUBLE+='|unchecked MSR access|NMI received for unknown reason'

@@ -53,7 +53,7 @@ static void rotate(pid_t pid, int cpu, const char *rivals)
 	check_turns(gain, rivals);
 	check_within(UNITS * WORK, scaled(gain[0], 0), 2,
 		     "the first of %s scales to the truth", rivals);
-	check_within(UNITS * WORK, scaled(gain[1], 0), 2,
+	check_within(UNITS * WORK, scaled(gain[1], 0), 2 + KERNEL_PERCENT,
 		     "the second of %s scales to the truth", rivals);
 	check_within(UNITS * alone.value[BRANCHES], scaled(gain[0], BRANCHES),
 		     2, "a sibling in %s scales to the truth", rivals);

@@ -7,7 +7,7 @@
 #include "lib/counting.h"
 #include "lib/kvm.h"
 
-#define SYSTEM_CALLS		2000
+#define SYSTEM_CALLS		(2000 / (int)kernel_cost())
 #define GUEST_INSTRUCTIONS	2000000
 #define GUEST_MEMORY		4096
 
@@ -52,8 +52,8 @@ static void privilege(void)
 	check_work(1, counts[FIRST], ":u counts the loop");
 	check_range(20 * SYSTEM_CALLS, WORK / 10, counts[SECOND],
 		    ":k counts the system calls and not the loop");
-	check_within(counts[FIRST] + counts[SECOND], counts[BOTH], 1,
-		     "with no modifier it is their sum");
+	check_within(counts[FIRST] + counts[SECOND], counts[BOTH],
+		     1 + KERNEL_PERCENT, "with no modifier it is their sum");
 	check_eq(0, counts[NEITHER], "with both excluded nothing counts");
 }
 
@@ -62,8 +62,10 @@ static void host_alone(void)
 	uint64_t counts[SIDES];
 
 	count_sides(counts, false, work);
-	check_within(WORK, counts[FIRST], 2, ":H counts the host");
-	check_within(WORK, counts[BOTH], 2, ":GH counts the host");
+	check_within(WORK, counts[FIRST], 2 + KERNEL_PERCENT,
+		     ":H counts the host");
+	check_within(WORK, counts[BOTH], 2 + KERNEL_PERCENT,
+		     ":GH counts the host");
 	check_eq(0, counts[SECOND], ":G counts nothing without a guest");
 	check_eq(0, counts[NEITHER], "with both excluded nothing counts");
 }
@@ -113,11 +115,12 @@ static void with_guest(void)
 	/* The first run faults the guest's memory in. */
 	work_and_run_guest();
 	count_sides(counts, false, work_and_run_guest);
-	check_within(WORK, counts[FIRST], 2, ":H leaves a guest out");
+	check_within(WORK, counts[FIRST], 2 + KERNEL_PERCENT,
+		     ":H leaves a guest out");
 	check_within(GUEST_INSTRUCTIONS, counts[SECOND], 1,
 		     ":G counts the guest alone");
-	check_within(counts[FIRST] + counts[SECOND], counts[BOTH], 1,
-		     ":GH counts both");
+	check_within(counts[FIRST] + counts[SECOND], counts[BOTH],
+		     1 + KERNEL_PERCENT, ":GH counts both");
 	check_eq(0, counts[NEITHER], "with both excluded no guest counts");
 }
 

@@ -41,7 +41,8 @@ static uint64_t check_slowdown(struct sampler *sampler, const char *name)
 	event_enable(sampler->fd);
 	spin(work);
 	event_disable(sampler->fd);
-	check_range(100, 149, 100 * (retired() - instructions) / work,
+	check_range(100, 149 + 3 * KERNEL_PERCENT,
+		    100 * (retired() - instructions) / work,
 		    "%s slows the task by less than half", name);
 	return now_ns() - start;
 }

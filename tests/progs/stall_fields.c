@@ -54,8 +54,8 @@ static void note_fields(const struct record *sample)
 /* About as long in the kernel as outside it, in short turns. */
 static void visit_kernel(uint64_t periods)
 {
-	for (uint64_t i = 0; i < periods * 4; i++) {
-		spin_periods(0.24);
+	for (uint64_t i = 0; i < periods * 4 / kernel_cost(); i++) {
+		spin_periods(0.24 * kernel_cost());
 		for (int call = 0; call < 10; call++)
 			getppid();
 	}

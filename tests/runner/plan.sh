@@ -98,12 +98,15 @@ plan_script() {
 	[[ -z $only_variant ]] || is_in "$only_variant" "${header[variants]}" ||
 		return 0
 
-	[[ ${header[only]} == soak || $mode != soak && $only_kernel != debug ]] ||
-		((time_limit[$1] *= DEBUG_SLOWDOWN))
-	if [[ $mode == soak && ${header[only]} != soak ]]; then
-		[[ ${header[runs]} == native ]] ||
-			only_kernel=${only_kernel:-debug} add_runs "$1"
-	elif [[ $mode == @(all|soak) ]]; then
+	# A campaign names its own kernel and limit. --soak moves all others.
+	if [[ ${header[only]} != soak ]]; then
+		if [[ $mode == soak ]]; then
+			[[ ${header[runs]} != native ]] || return 0
+			local only_kernel=${only_kernel:-debug}
+		fi
+		[[ $only_kernel != debug ]] || ((time_limit[$1] *= DEBUG_SLOWDOWN))
+	fi
+	if [[ $mode == @(all|soak) ]]; then
 		add_runs "$1"
 	else
 		add_run "$1"

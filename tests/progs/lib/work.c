@@ -2,6 +2,7 @@
 #include <err.h>
 #include <errno.h>
 #include <sched.h>
+#include <stdlib.h>
 #include <time.h>
 #include <unistd.h>
 
@@ -16,6 +17,11 @@ uint64_t now_ns(void)
 
 	clock_gettime(CLOCK_MONOTONIC, &now);
 	return now.tv_sec * NSEC_PER_SEC + now.tv_nsec;
+}
+
+unsigned int kernel_cost(void)
+{
+	return atoi(getenv("ZENPMU_KERNEL_COST") ?: "1");
 }
 
 void spin_ms(unsigned int ms)

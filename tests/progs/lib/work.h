@@ -35,6 +35,11 @@ void spin(uint64_t instructions)
 		     : "cc", "memory");
 }
 
+/* How many times the usual instructions the kernel's own work takes here. */
+unsigned int kernel_cost(void);
+/* The share of a busy CPU that it then needs: nothing, on a usual kernel. */
+#define KERNEL_PERCENT	(kernel_cost() / 4)
+
 /* Spin until that much of CLOCK_MONOTONIC has passed. */
 void spin_ms(unsigned int ms);
 void sleep_ms(unsigned int ms);
