@@ -47,8 +47,12 @@ static bool may_use_rdpmc(struct task_struct *process)
 	struct task_struct *thread;
 	int grants = -1;
 
-	/* A thread that has exited has no mm. The others have the same. */
-	for_each_thread(process, thread) {
+	/*
+	 * A thread that has exited has no mm, and the others have the same. With
+	 * PROVE_RCU_LIST, for_each_thread() needs a lock that is not exported.
+	 */
+	list_for_each_entry_rcu(thread, &process->signal->thread_head,
+				thread_node) {
 		task_lock(thread);
 		if (thread->mm)
 			grants = atomic_read(&thread->mm->context.perf_rdpmc_allowed);
