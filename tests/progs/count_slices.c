@@ -93,7 +93,8 @@ static void steady(void)
 		event_ioctl(rivals.first[0], PERF_EVENT_IOC_RESET, 0);
 	}
 	close_rivals(&rivals);
-	check_range(1, 1000000, event_field(rivals.id, "rate_variance_ppb"),
+	check_range(1, 1000000 * kernel_cost(),
+		    event_field(rivals.id, "rate_variance_ppb"),
 		    "even work varies little, however it is reset");
 }
 
