@@ -9,10 +9,12 @@
 . "$(dirname "$0")/lib/driver.sh"
 
 PROGRAM='hardware:instructions:1000000 /comm == "spin"/ { @hits = count(); }'
+MILLIONS=$((200 * KERNEL_COST))
 
 plan 2
-hits=$(bpftrace -e "$PROGRAM" -c "$(type -P spin) -c 0 200M" |
+hits=$(bpftrace -e "$PROGRAM" -c "$(type -P spin) -c 0 ${MILLIONS}M" |
 	sed -n 's/^@hits: //p')
-check_within "the probe fires once a period" 200 "$hits" 2%
+check_within "the probe fires once a period" $MILLIONS "$hits" \
+	$((2 + KERNEL_PERCENT))%
 check_ge "on zenpmu's overflows" "$hits" "$(ledger_delta filtered)"
 finish

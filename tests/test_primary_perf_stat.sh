@@ -18,17 +18,22 @@ metric() {
 	awk -F ';' -v name="$1" '$NF ~ name { print $(NF - 1); exit }' "$STAT"
 }
 
+# These events count the kernel too, and its exec must be a small part.
+WORK=$((500000000 * KERNEL_COST))
+NEAR=$((2 + KERNEL_PERCENT))%
+
 plan 7
-perf_stat spin 500M
-check_within "instructions" 500000000 "$(count_of instructions)" 2%
-check_within "cycles" 400000000 "$(count_of '(cpu-)?cycles')" 2%
-check_within "branches" 100000000 "$(count_of branches)" 2%
-check_within "branch-misses" 2000000 "$(count_of branch-misses)" 2%
+perf_stat spin $WORK
+check_within "instructions" $WORK "$(count_of instructions)" $NEAR
+check_within "cycles" $((WORK * 4 / 5)) "$(count_of '(cpu-)?cycles')" $NEAR
+check_within "branches" $((WORK / 5)) "$(count_of branches)" $NEAR
+check_within "branch-misses" $((WORK / 250)) "$(count_of branch-misses)" $NEAR
 check_ge "they are zenpmu's events" 4 "$(event_ids mode=own | wc -l)"
 
 # The model mispredicts one branch in fifty.
-perf_stat -M branch_prediction spin 100M
+perf_stat -M branch_prediction spin $((WORK / 5))
 diag "$(<"$STAT")"
-check_within "-M opens perf's own names" 20000000 "$(count_of ex_ret_brn)" 2%
+check_within "-M opens perf's own names" $((WORK / 25)) \
+	"$(count_of ex_ret_brn)" $NEAR
 check_within "and works the metric out" 2 "$(metric branch_mispred)" 0.1
 finish
