@@ -17,6 +17,8 @@ enum side { FIRST, SECOND, BOTH, NEITHER, SIDES };
 /* Separate events rather than a group: four may be all the counters. */
 static void count_sides(uint64_t *counts, bool by_privilege, void (*job)(void))
 {
+	/* RCU is still freeing what the exec or a modprobe has left. */
+	sleep_ms(10 * kernel_cost());
 	for (enum side side = FIRST; side < SIDES; side++) {
 		struct perf_event_attr attr =
 			counting_attr(tested_pmu(), EV_INSTRUCTIONS);
