@@ -9,4 +9,4 @@
 . "$(dirname "$0")/lib/driver.sh"
 . "$(dirname "$0")/lib/fuzz.sh"
 
-fuzz 2 5000
+fuzz 4 10000
