@@ -255,7 +255,7 @@ static void compare_samples(const struct pair *p, uint64_t events)
 	    accept_if("frequency", p->attr->freq) ||
 	    accept_if("throttled", p->zenpmu->throttled))
 		return;
-	if (accept_if("children", p->zenpmu->owned && has_heirs(p)))
+	if (accept_if("children", has_heirs(p)))
 		allowed += p->trial->forks;
 	if (accept_if("merged", may_have_merged(p))) {
 		compare_weights(p, allowed + ours->lost);
