@@ -5,7 +5,7 @@
 # also: 6.1 latest zen2 legacy
 . "$(dirname "$0")/lib/driver.sh"
 
-plan 7
+plan 9
 # The program counts these lines itself: one for each foreign NMI it sends.
 allow_dmesg 'NMI received for unknown reason'
 run_checks sample_nmis claims

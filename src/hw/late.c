@@ -11,7 +11,6 @@
 #include <asm/local.h>
 
 #include <zenpmu/late.h>
-#include <zenpmu/regs.h>
 
 #define PATIENCE	(HZ / 4)
 
@@ -39,8 +38,6 @@ void zenpmu_late_expect(unsigned int nmis)
 	do {
 		old = local_read(&late->expected);
 		new = (is_expecting(late) ? old : min(old, 0L)) + nmis;
-		/* No more can be under way than one for each counter. */
-		new = min_t(long, new, ZENPMU_MAX_COUNTERS);
 	} while (local_cmpxchg(&late->expected, old, new) != old);
 	WRITE_ONCE(late->until, jiffies + PATIENCE);
 }

@@ -183,6 +183,21 @@ static void restart_often(void)
 	sampler_close(&sampler);
 }
 
+/* More are on their way at once than there are counters. */
+static void pile_up(void)
+{
+	struct perf_event_attr attr = usual_attr();
+	struct sampler sampler = sampler_on_self(&attr);
+
+	for (unsigned int i = 0; i < 3 * hardware_counters(); i++) {
+		model_set(MODEL_DELAY_NEXT, 4 * LONG_DELAY);
+		sampler_run(&sampler, 1.01);
+	}
+	spin(5 * LONG_DELAY);
+	check_claims("NMIs that have piled up");
+	sampler_close(&sampler);
+}
+
 static void claims(void)
 {
 	struct perf_event_attr attr = usual_attr();
@@ -194,6 +209,7 @@ static void claims(void)
 	sampler_close(&sampler);
 
 	restart_often();
+	pile_up();
 
 	sampler = overflow_in_flight();
 	sampler_close(&sampler);
