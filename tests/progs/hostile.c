@@ -44,7 +44,7 @@ struct probe {
 static struct round {
 	unsigned int number, cpu, free_counters, jumps, foreign_nmis;
 	bool loses_nmis, has_gaps;
-	uint64_t spun, jumped, throttled;
+	uint64_t start, spun, jumped, throttled;
 	struct probe probes[MAX_PROBES];
 	int noise[MAX_PROBES];		/* flexible events, or 0 */
 } now;
@@ -134,6 +134,15 @@ static void open_probe(struct probe *probe)
 	probe->after = read_clock();
 }
 
+static void show_faults(void)
+{
+	for (enum model_setting i = 0; i < MODEL_NR_SETTINGS; i++)
+		if (model_get(i))
+			diag("  %s=%" PRIu64, model_setting_info(i)->name,
+			     model_get(i));
+	diag("  %llu ms into the round", (now_ns() - now.start) / NSEC_PER_MSEC);
+}
+
 /* Says what is wrong, and returns 1 if anything is. */
 static bool is_outside(uint64_t low, uint64_t high, uint64_t value,
 		       const char *what, uint64_t config)
@@ -142,6 +151,7 @@ static bool is_outside(uint64_t low, uint64_t high, uint64_t value,
 		return false;
 	diag("round %u, event %#" PRIx64 ": %s %" PRIu64 ", not %" PRIu64
 	     " to %" PRIu64, now.number, config, what, value, low, high);
+	show_faults();
 	return true;
 }
 
@@ -183,13 +193,22 @@ static void judge_samples(struct sampler *sampler, uint64_t count,
 				    "samples", attr->config);
 }
 
+/* SMIs that cause overflows, whose NMIs meet SMIs, can fill the ring. */
+static bool has_all_samples(struct sampler *sampler)
+{
+	bool none_queued = !event_read(sampler->fd).lost[0];
+
+	sampler_collect(sampler);
+	return none_queued;
+}
+
 static void close_probe(struct probe *probe)
 {
 	struct perf_event_attr attr = *event_attr(probe->sampler.fd);
 	uint64_t count = stop_and_judge_count(probe, attr.config);
 
 	if (attr.sample_period) {
-		sampler_collect(&probe->sampler);
+		wait_until(5000, has_all_samples(&probe->sampler));
 		judge_samples(&probe->sampler, count, &attr);
 	}
 	sampler_close(&probe->sampler);
@@ -285,6 +304,7 @@ static void run_round(unsigned int number, unsigned int rounds)
 
 	now = (struct round){ .number = number, .cpu = random_below(2),
 			      .free_counters = hardware_counters(),
+			      .start = now_ns(),
 			      .throttled = ledger("throttled") };
 	/* Once the driver has seen LVTPC masked, it unmasks it for good. */
 	draw_faults(number >= rounds / 2);
