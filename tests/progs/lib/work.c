@@ -21,7 +21,12 @@ uint64_t now_ns(void)
 
 unsigned int kernel_cost(void)
 {
-	return atoi(getenv("ZENPMU_KERNEL_COST") ?: "1");
+	static unsigned int cost;
+
+	/* Once, for it is asked in loops whose instructions are counted. */
+	if (!cost)
+		cost = atoi(getenv("ZENPMU_KERNEL_COST") ?: "1");
+	return cost;
 }
 
 void spin_ms(unsigned int ms)
