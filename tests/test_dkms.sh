@@ -40,8 +40,7 @@ check_broken_upgrade() {
 
 test_module_upgrade() {
 	check_broken_upgrade "a reinstall"
-	[[ $kernel == 6.12 ]] || check "one that builds succeeds" \
-		in_root "$clone/scripts/install" "$RELEASE"
+	check "one that builds succeeds" in_root "$clone/scripts/install" "$RELEASE"
 	set_next_version "$clone"
 	check_broken_upgrade "an upgrade"
 
@@ -62,7 +61,7 @@ fresh_clone "$clone"
 version=$(source_version "$clone")
 
 if [[ $kernel == 6.12 ]]; then
-	ktap_plan 16
+	ktap_plan 17
 else
 	ktap_plan 15
 fi
