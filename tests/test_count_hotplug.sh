@@ -6,7 +6,7 @@
 # variants: borrow
 . "$(dirname "$0")/lib/driver.sh"
 
-plan 7
+plan 8
 at_exit put_back /sys/devices/system/cpu/cpu1/online 1
-run_checks count_power offline_in_use online_in_use
+run_checks count_power offline_in_use online_in_use join_after_offline
 finish

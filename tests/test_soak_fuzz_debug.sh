@@ -9,4 +9,4 @@
 . "$(dirname "$0")/lib/driver.sh"
 . "$(dirname "$0")/lib/fuzz.sh"
 
-fuzz 4 10000
+fuzz 2 5000

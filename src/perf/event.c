@@ -67,12 +67,24 @@ static void explain_busy(void)
 		pr_notice("the cpu driver holds the counters: switch off the NMI watchdog (sysctl kernel.nmi_watchdog=0) and end other perf users and KVM guests, or set counters=auto\n");
 }
 
+/*
+ * Hotplug, or on 6.1 an exec, has taken the leader out of its context. The core
+ * would still add a member, and later free the leader without unlinking it.
+ */
+static bool leader_is_detached(struct perf_event *event)
+{
+	return event->group_leader != event &&
+	       !(event->group_leader->attach_state & PERF_ATTACH_GROUP);
+}
+
 static int open(struct perf_event *event)
 {
 	bool may_borrow = zenpmu_borrow_is_allowed();
 	u64 config;
 	int err;
 
+	if (leader_is_detached(event))
+		return -ENODEV;
 	err = zenpmu_config_decode(event, &config);
 	if (err)
 		return err;

@@ -72,11 +72,23 @@ static void suspend_in_use(void)
 	close(task);
 }
 
+static void join_after_offline(void)
+{
+	struct perf_event_attr attr = user_attr(EV_INSTRUCTIONS);
+	int leader = event_open(&attr, -1, 1, -1);
+
+	set_online(1, false);
+	set_online(1, true);
+	check_errno(ENODEV, sibling_try_open(attr, -1, 1, leader),
+		    "a leader that has lost its CPU takes no new member");
+}
+
 int main(int argc, char **argv)
 {
 	static const struct scenario scenarios[] = {
 		{ "offline_in_use", offline_in_use },
 		{ "online_in_use", online_in_use },
+		{ "join_after_offline", join_after_offline },
 		{ "suspend_in_use", suspend_in_use },
 	};
 

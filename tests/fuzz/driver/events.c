@@ -110,14 +110,27 @@ static struct slot companion_of(const struct slot *other)
 	return wanted;
 }
 
+/*
+ * Hotplug, or on Linux 6.1 an exec, can detach a leader. The core still lets it
+ * take members, and then frees it under them. Only zenpmu refuses those.
+ */
+static bool could_crash_core(const struct slot *leader, const struct slot *member)
+{
+	return member->attr.type < PERF_TYPE_MAX &&
+	       (leader->pid == -1 || leader->in_cgroup ||
+		leader->attr.remove_on_exec);
+}
+
 static bool open_members(struct slot *leader)
 {
 	bool joined = false;
 
 	do {
 		struct slot *slot = &slots[random_below(SLOTS)];
+		struct slot member = companion_of(leader);
 
-		joined |= open_into(slot, companion_of(leader), leader->fd, 0);
+		if (!could_crash_core(leader, &member))
+			joined |= open_into(slot, member, leader->fd, 0);
 	} while (random_one_in(2));
 	return joined;
 }
