@@ -16,7 +16,6 @@
 
 static void wake_when_told(void)
 {
-	become_nobody();
 	for (;;)
 		raise(SIGSTOP);
 }
@@ -29,7 +28,7 @@ static pid_t start_heir(void)
 	pid_t heir;
 
 	ring = ring_map(group_open(&attr, 0, -1, fds, hardware_counters()), 0);
-	heir = start_child(wake_when_told);
+	heir = start_as(NOBODY, wake_when_told);
 	wait_stopped(heir);
 	ring_unmap(ring);
 	event_enable(fds[0]);
