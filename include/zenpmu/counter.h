@@ -60,35 +60,36 @@ static __always_inline u64 zenpmu_counter_fold(struct zenpmu_counter *c)
 	return base + c->bias;
 }
 
+enum zenpmu_use {
+	ZENPMU_COUNTING,
+	ZENPMU_SAMPLING,	/* an NMI may reload the counter at any point */
+	ZENPMU_SERVING,		/* a sampler, in that NMI or taken from it */
+};
+
 /*
  * The only function that adds to a count. Returns the counter's value. An NMI
  * that reads the counter meanwhile moves prev_count on, and one that reloads it
  * moves @due, even if nothing was counted since. Either makes us read again.
  */
-static __always_inline u64 __zenpmu_counter_update(struct perf_event *event,
-						   bool sampling)
+static __always_inline u64 zenpmu_counter_update(struct perf_event *event,
+						 enum zenpmu_use use)
 {
 	struct zenpmu_event *ze = zenpmu_event(event);
 	u64 prev, now, due;
 
 	do {
-		due = sampling ? READ_ONCE(ze->due) : 0;
+		due = use == ZENPMU_SAMPLING ? READ_ONCE(ze->due) : 0;
 		prev = local64_read(&event->hw.prev_count);
 		now = zenpmu_counter_read(ze->counter);
-	} while ((sampling && due != READ_ONCE(ze->due)) ||
+	} while ((use == ZENPMU_SAMPLING && due != READ_ONCE(ze->due)) ||
 		 local64_cmpxchg(&event->hw.prev_count, prev, now) != prev);
 
 	local64_add(now - prev, &event->count);
 	/* The core resets and swaps event->count, so the books keep their own. */
 	local64_add(now - prev, &ze->slices.events);
-	if (sampling)
+	if (use != ZENPMU_COUNTING)
 		zenpmu_book(&ze->ledger, ZENPMU_COUNTED, now - prev);
 	return now;
-}
-
-static __always_inline u64 zenpmu_counter_update(struct perf_event *event)
-{
-	return __zenpmu_counter_update(event, zenpmu_event(event)->stream);
 }
 
 void zenpmu_counter_program(struct zenpmu_cpu *cpu, struct zenpmu_counter *c);

@@ -194,7 +194,7 @@ void zenpmu_watch_finish(void)
 /* Stopping a sampler delivers the overflow that its NMI did not. */
 static void recover_overflow(struct perf_event *event)
 {
-	u64 now = zenpmu_counter_update(event);
+	u64 now = zenpmu_counter_update(event, ZENPMU_SAMPLING);
 
 	if (!zenpmu_has_overflowed(zenpmu_event(event), now))
 		return;

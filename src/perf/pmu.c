@@ -79,7 +79,7 @@ static noinline void zenpmu_pmu_stop(struct perf_event *event, int flags)
 		zenpmu_log("stop", event, ZENPMU_NO_COUNTER);
 		zenpmu_sampler_stop(this_cpu_ptr(&zenpmu_cpus), event);
 	} else {
-		__zenpmu_counter_update(event, false);
+		zenpmu_counter_update(event, ZENPMU_COUNTING);
 		mark_stopped(event);
 	}
 }
@@ -87,8 +87,12 @@ static noinline void zenpmu_pmu_stop(struct perf_event *event, int flags)
 static void zenpmu_pmu_read(struct perf_event *event)
 {
 	/* Another PMU's NMI, or a tracepoint, can read during a self-test. */
-	if (is_running(event) && !__this_cpu_read(zenpmu_watches.adrift))
-		zenpmu_counter_update(event);
+	if (!is_running(event) || __this_cpu_read(zenpmu_watches.adrift))
+		return;
+	if (is_sampling_event(event))
+		zenpmu_counter_update(event, ZENPMU_SAMPLING);
+	else
+		zenpmu_counter_update(event, ZENPMU_COUNTING);
 }
 
 /* The core adds a group's members in order, and passes over disabled ones. */
@@ -181,7 +185,7 @@ static noinline void read_group(struct perf_event *leader)
 	do {
 		if (likely(event->pmu == &zenpmu_pmu && is_running(event) &&
 			   !is_sampling_event(event)))
-			__zenpmu_counter_update(event, false);
+			zenpmu_counter_update(event, ZENPMU_COUNTING);
 		event = list_next_entry(event, sibling_list);
 	} while (event != leader);
 	__this_cpu_write(zenpmu_cpus.read_together, leader);

@@ -46,7 +46,7 @@ bool zenpmu_sampler_serve(struct zenpmu_cpu *cpu, struct perf_event *event,
 			  struct pt_regs *regs, u64 tsc)
 {
 	struct zenpmu_event *ze = zenpmu_event(event);
-	u64 now = zenpmu_counter_update(event);
+	u64 now = zenpmu_counter_update(event, ZENPMU_SERVING);
 	u64 weight;
 
 	if (!zenpmu_has_overflowed(ze, now))
@@ -110,7 +110,7 @@ static bool disarm(struct zenpmu_cpu *cpu, struct perf_event *event)
 	/* An NMI that reached the event's limit may have been here first. */
 	if (test_and_clear_bit(ze->counter->idx, &cpu->armed)) {
 		zenpmu_counter_halt(cpu, ze->counter);
-		now = zenpmu_counter_update(event);
+		now = zenpmu_counter_update(event, ZENPMU_SERVING);
 		ze->unfinished += now - ze->armed_at;
 		overflowed = zenpmu_has_overflowed(ze, now);
 		if (overflowed)
