@@ -11,7 +11,7 @@
 /* So many overflows have been served ahead of their NMIs. */
 void zenpmu_late_expect(unsigned int nmis);
 
-/* Brackets the moment when we cannot yet tell whether to expect one. */
+/* Brackets the moment when we cannot yet tell whether to expect one. Nests. */
 void zenpmu_late_doubt(bool in_doubt);
 
 /* For an NMI that nobody has claimed: is it one of those? */

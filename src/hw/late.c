@@ -17,7 +17,7 @@
 struct late {
 	local_t expected;	/* -1: one came while we were in doubt */
 	unsigned long until;
-	bool in_doubt;
+	unsigned int doubts;	/* an NMI's stop can interrupt another */
 };
 
 static DEFINE_PER_CPU(struct late, lates);
@@ -47,9 +47,9 @@ void zenpmu_late_doubt(bool in_doubt)
 	struct late *late = this_cpu_ptr(&lates);
 
 	barrier();
-	WRITE_ONCE(late->in_doubt, in_doubt);
+	WRITE_ONCE(late->doubts, late->doubts + (in_doubt ? 1 : -1));
 	/* What we claimed in doubt was not ours after all. */
-	if (!in_doubt && local_read(&late->expected) < 0)
+	if (!late->doubts && local_read(&late->expected) < 0)
 		local_set(&late->expected, 0);
 	barrier();
 }
@@ -60,7 +60,7 @@ bool zenpmu_late_claim(void)
 
 	if (is_expecting(late))
 		local_dec(&late->expected);
-	else if (READ_ONCE(late->in_doubt))
+	else if (READ_ONCE(late->doubts))
 		local_set(&late->expected, -1);
 	else
 		return false;
