@@ -67,6 +67,15 @@ test_steady() {
 		"instructions:u scaled null no_margin"
 }
 
+# It is longer than the 2^24 ns that a float holds exactly.
+test_long_gap() {
+	set_file "$PMU/perf_event_mux_interval_ms" 100
+	tool stat -e '{instructions,cycles,r0c1,r0c2},{r0c3,r0c4,r0c5}' -- spin 500M
+	check_report "the longest gap is the driver's, to the nanosecond" 0 \
+		'.events[-1].longest_gap_ns | ., . > 2e7' \
+		"$(event_field "$(event_ids config=0xc5 | sort -n | tail -1)" longest_gap_ns) true"
+}
+
 # test_interrupted SIGNAL STATUS [COMMAND...]: the command makes $TMP/started.
 test_interrupted() {
 	local signal=$1 expected=$2
@@ -82,11 +91,12 @@ test_interrupted() {
 }
 
 need_tool
-plan 13
+plan 14
 shorten_kallsyms
 test_exact
 test_scaled
 test_steady
+scoped test_long_gap
 test_interrupted INT 0
 # Only perf 7 tells that a signal ended its command.
 test_interrupted TERM "[01]" sh -c ": >$TMP/started; exec sleep infinity"

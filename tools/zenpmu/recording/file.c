@@ -13,7 +13,6 @@
 
 #include "internal.h"
 
-#define MAGIC		"PERFILE2"
 #define FEATURES	256
 /* Eight million perf ids. A table that claims more is damaged. */
 #define TABLE_MAX	(64 << 20)
@@ -54,7 +53,7 @@ static int refuse_foreign(struct recording *rec, const char *start)
 		{ "PK\3\4", "it is a zip archive: unpack it" },
 		{ "\177ELF", "it is a program or a library" },
 		{ "{", "it is JSON: name the recording, not its receipt" },
-		{ "", "it does not begin with " MAGIC },
+		{ "", "it does not begin with " RECORDING_MAGIC },
 	}, *kind = known;
 
 	while (memcmp(start, kind->magic, strlen(kind->magic)))
@@ -210,7 +209,7 @@ int recording_read_stream(struct recording *rec, FILE *stream)
 		return recording_fail(rec, "%s", strerror(errno));
 	if (!got)
 		return recording_fail(rec, "empty: perf wrote nothing to it");
-	if (memcmp(start.magic, MAGIC, strnlen(MAGIC, got)))
+	if (memcmp(start.magic, RECORDING_MAGIC, strnlen(RECORDING_MAGIC, got)))
 		return refuse_foreign(rec, start.magic);
 	if (got < sizeof(start))
 		return recording_fail(rec, "truncated: it ends in its header");

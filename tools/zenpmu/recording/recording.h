@@ -14,6 +14,7 @@
 #include <stdint.h>
 #include <stdio.h>
 
+#define RECORDING_MAGIC		"PERFILE2"
 #define RECORDING_TEXT_MAX	256
 
 /* One file descriptor of perf's: an event on one CPU or thread. */

@@ -80,7 +80,8 @@ void receipt_save(json_object *report, const char *path)
 	umask(mask);
 	if (!stat(path, &old) && !S_ISREG(old.st_mode))
 		fail("cannot write %s: it is not a regular file", path);
-	if (!strncmp(read_line(path) ?: "", "PERFILE2", strlen("PERFILE2")))
+	if (!strncmp(read_line(path) ?: "", RECORDING_MAGIC,
+		     strlen(RECORDING_MAGIC)))
 		fail("cannot write %s: it is a recording", path);
 	fd = mkstemp(temporary);
 	if (fd < 0)
