@@ -5,7 +5,8 @@
 # also: 6.1 latest
 . "$(dirname "$0")/lib/driver.sh"
 
-plan 5
+plan 8
+set_file "${PMU%/*}/cpu/rdpmc" 1
 set_param counters auto
 run_checks isolate_grant
 finish

@@ -5,8 +5,9 @@
 # also: 6.1 latest zen2
 . "$(dirname "$0")/lib/driver.sh"
 
-plan 30
+plan 34
 at_exit model set dead=no
+set_file "${PMU%/*}/cpu/rdpmc" 1
 modprobe msr allow_writes=on || bail "cannot load msr"
 run_checks meddling
 finish

@@ -91,7 +91,22 @@ test_settings() {
 	check_report "is cured" 0 .can_sample true
 	doctor
 	check_report "counters that all can read" 0 "$FINDINGS" \
-		"rdpmc:advice perf:advice"
+		"rdpmc:advice mode:advice perf:advice"
+	cure mode
+	doctor
+	check_report "are zenpmu's own again" 0 ".mode, ($FINDINGS)" "own perf:advice"
+}
+
+test_heir() {
+	set_param counters own
+	capture isolate_grant "PATH=/nonexistent $ZENPMU doctor --json"
+	check_match "a process that keeps the counters with cpu is named" \
+		"process [0-9]+ has inherited RDPMC" "$(finding mode message)"
+	set_sysctl kernel.nmi_watchdog 1
+	doctor
+	check_report "but not once it has gone" 1 \
+		'.checks[] | select(.name == "mode") | .message | test("holds"), test("RDPMC")' \
+		"true false"
 }
 
 test_watchdog() {
@@ -119,7 +134,7 @@ test_watchdog() {
 }
 
 need_tool
-plan 15
+plan 18
 doctor
 check_report "the module is absent" 1 ".can_count, ($FINDINGS)" \
 	"false module:problem perf:advice"
@@ -127,5 +142,6 @@ test_dead_pmus
 test_names
 scoped test_dkms
 scoped test_settings
+scoped test_heir
 scoped test_watchdog
 finish

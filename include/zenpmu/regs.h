@@ -100,6 +100,8 @@ int zenpmu_regs_wipe(void);
 void zenpmu_regs_route_nmi(void);
 void zenpmu_regs_check_route(void);
 bool zenpmu_regs_svm_is_on(void);
+/* Has the current process RDPMC? This one needs no reservation. */
+bool zenpmu_regs_user_can_read(void);
 
 /* Follows each interrupt. In a guest the write would cost an exit. */
 static inline void zenpmu_regs_end_nmi(void)

@@ -15,7 +15,8 @@ struct zenpmu_watch {
 	bool leaving;		/* the CPU is on its way offline, or back */
 	bool taken;		/* the registers have been wiped and are ours */
 	bool adrift;		/* frozen, and the registers may hold anything */
-	unsigned long found_gates;	/* GLOBAL_CTL before that */
+	bool saw_rdpmc;		/* in user space, since they were taken */
+	unsigned long found_gates;	/* GLOBAL_CTL before they were taken */
 	unsigned long frozen;	/* samplers that wait for a thaw */
 	u64 last_sum;		/* of the counters in use, at the last check */
 	unsigned long tried;	/* when they last stood still and were tried */

@@ -67,7 +67,8 @@ static bool may_use_rdpmc(struct task_struct *process)
  * Mapping an in-tree event grants RDPMC, and a fork copies the grant for good.
  * Its heir could read our counters, and a switch to it zeroes those that the
  * in-tree driver has used. Once we hold the reservation only an heir can make
- * another, and that one is listed behind it.
+ * another, and that one is listed behind it. But a fork that has copied the
+ * grant and is not yet listed escapes us, and only the slow check may see it.
  */
 static bool rdpmc_has_heir(void)
 {

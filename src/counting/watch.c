@@ -41,6 +41,7 @@ void zenpmu_watch_start(void)
 		watch->found_gates = zenpmu_regs_read_gates();
 		/* Firmware, kexec or another program may have left anything. */
 		zenpmu_regs_wipe();
+		watch->saw_rdpmc = false;
 		WRITE_ONCE(watch->taken, true);
 	}
 	prepare_registers(this_cpu_ptr(&zenpmu_cpus));
@@ -163,6 +164,10 @@ static const char *find_meddling(struct zenpmu_cpu *cpu)
 		return "SVM was switched on or off";
 	if (was_overwritten(cpu))
 		return "another program has rewritten a control register";
+	/* That happens at the first grant since cpu last used a counter. */
+	if (zenpmu_regs_user_can_read() &&
+	    !this_cpu_xchg(zenpmu_watches.saw_rdpmc, true))
+		return "user space was given RDPMC, for which the kernel zeroes counters";
 	return NULL;
 }
 

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Register access. */
 #include <asm/apic.h>
+#include <asm/tlbflush.h>
 
 #include <zenpmu/regs.h>
 
@@ -92,4 +93,9 @@ bool zenpmu_regs_svm_is_on(void)
 
 	rdmsrq(MSR_EFER, efer);
 	return efer & EFER_SVME;
+}
+
+bool zenpmu_regs_user_can_read(void)
+{
+	return cr4_read_shadow() & X86_CR4_PCE;
 }

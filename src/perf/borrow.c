@@ -17,6 +17,7 @@
 #include <zenpmu/drain.h>
 #include <zenpmu/enrol.h>
 #include <zenpmu/log.h>
+#include <zenpmu/regs.h>
 #include <zenpmu/sample.h>
 
 static struct pmu *borrower, *lender;
@@ -155,14 +156,20 @@ static int wrap(struct perf_event *event, u64 config)
 	return 0;
 }
 
+static const char *reason_to_borrow(void)
+{
+	if (READ_ONCE(zenpmu_params.counters) == ZENPMU_COUNTERS_BORROW)
+		return "of counters=borrow";
+	if (zenpmu_regs_user_can_read())
+		return "this process has RDPMC, as all have while cpu/rdpmc is 2";
+	return "the NMI watchdog, another perf user or a KVM guest holds them";
+}
+
 static void announce(void)
 {
-	bool asked = READ_ONCE(zenpmu_params.counters) == ZENPMU_COUNTERS_BORROW;
-
 	if (zenpmu_log_is_due())
 		pr_info("borrowing the cpu driver's counters, because %s; this keeps the lossless drain, and gives up shared counters, cheap switches and varied slices\n",
-			asked ? "of counters=borrow" :
-				"the NMI watchdog, another perf user or a KVM guest holds them");
+			reason_to_borrow());
 }
 
 int zenpmu_borrow(struct perf_event *event, u64 config)

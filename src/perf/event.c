@@ -9,6 +9,7 @@
 #include <zenpmu/event.h>
 #include <zenpmu/generic.h>
 #include <zenpmu/log.h>
+#include <zenpmu/regs.h>
 #include <zenpmu/steer.h>
 #include <zenpmu/stream.h>
 
@@ -32,11 +33,19 @@ static void pin_module_if_needed(struct perf_event *event)
 		__module_get(THIS_MODULE);
 }
 
+/* With cpu/rdpmc at 2, every process is like claim.c's heir to RDPMC. */
+static bool may_take_counters(void)
+{
+	unsigned int mode = READ_ONCE(zenpmu_params.counters);
+
+	if (zenpmu_params.primary || mode == ZENPMU_COUNTERS_OWN)
+		return true;
+	return mode == ZENPMU_COUNTERS_AUTO && !zenpmu_regs_user_can_read();
+}
+
 /* -EBUSY if the counters are not to be had. */
 static int own(struct perf_event *event, u64 config)
 {
-	bool may_take = zenpmu_params.primary ||
-		READ_ONCE(zenpmu_params.counters) != ZENPMU_COUNTERS_BORROW;
 	int err;
 
 	event->hw.config = zenpmu_config_ctl(event, config);
@@ -44,7 +53,7 @@ static int own(struct perf_event *event, u64 config)
 	if (err)
 		return err;
 
-	err = zenpmu_claim_get(may_take, event->hw.config);
+	err = zenpmu_claim_get(may_take_counters(), event->hw.config);
 	if (err)
 		return err;
 	err = zenpmu_enrol(event, config);

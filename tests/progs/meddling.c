@@ -14,8 +14,6 @@
 #include "lib/registers.h"
 #include "lib/sampler.h"
 
-/* The driver's line is rate-limited. */
-#define MUTED_MS	5100
 /* It tries counters that stand still once a second. */
 #define NOTICE_MS	1500
 #define SOME_WORK	5000000
@@ -98,6 +96,18 @@ static void foreign_write(void)
 	close_victims(&victims);
 	check_said(&victims, "a rewrite just before the close",
 		   "rewritten a control register");
+}
+
+static void rdpmc_granted(void)
+{
+	struct victims victims = start_victims();
+
+	write_file(RDPMC_SETTING, "2");
+	check_said(&victims, "RDPMC for all", "was given RDPMC");
+	check_back_to_work(&victims, "RDPMC for all");
+	write_file(RDPMC_SETTING, "1");
+	check_eq(1, ledger("repaired") - victims.repaired,
+		 "RDPMC for all: one repair is enough");
 }
 
 static void shell(const char *command)
@@ -224,6 +234,7 @@ int main(int argc, char **argv)
 {
 	static const struct scenario scenarios[] = {
 		{ "foreign_write", foreign_write },
+		{ "rdpmc_granted", rdpmc_granted },
 		{ "svm_switched", svm_switched },
 		{ "pmu_fails", pmu_fails },
 		{ "fails_under_sleeper", fails_under_sleeper },

@@ -9,6 +9,7 @@
 #include "check.h"
 
 #define PARAMETERS "/sys/module/zenpmu/parameters/"
+#define RDPMC_SETTING "/sys/bus/event_source/devices/cpu/rdpmc"
 
 /* Zeroed memory that later children share. */
 void *shared_memory(size_t size);

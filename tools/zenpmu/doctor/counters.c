@@ -14,6 +14,7 @@
 #define CURE_READ_LOG	"sudo dmesg | grep zenpmu"
 #define PERF_FILE	"anon_inode:[perf_event]"
 #define USERS_SHOWN	5
+#define KLOG_PREFIX	"zenpmu: "
 #define KLOG_READ_ALL	3
 #define KLOG_TAIL	16384
 
@@ -72,11 +73,35 @@ static const char *perf_users(void)
 	return list;
 }
 
+/* The driver's last line that begins so, as far as its semicolon; or NULL. */
+static const char *last_logged(const char *start)
+{
+	char *log = must(calloc(1, KLOG_TAIL + 1)), *at = log;
+	const char *wanted = text(KLOG_PREFIX "%s", start), *last = NULL;
+
+	klogctl(KLOG_READ_ALL, log, KLOG_TAIL);
+	while (at && (at = strstr(at, wanted)))
+		last = strsep(&at, ";\n") + strlen(KLOG_PREFIX);
+	return last;
+}
+
+/* It keeps the counters with cpu, though it need have no event open. */
+static const char *heir_to_rdpmc(void)
+{
+	const char *said = last_logged("process ");
+	int pid;
+
+	if (!said || sscanf(said, "process %d", &pid) != 1 ||
+	    access(text("/proc/%d", pid), F_OK))
+		return "";
+	return text("; %s", said);
+}
+
 static const char *holder(void)
 {
-	return text("cpu holds the counters%s%s",
+	return text("cpu holds the counters%s%s%s",
 		    watchdog_is_set() ? " (kernel.nmi_watchdog is 1)" : "",
-		    perf_users());
+		    perf_users(), heir_to_rdpmc());
 }
 
 void check_mode(const struct trial *trial)
@@ -99,6 +124,10 @@ void check_mode(const struct trial *trial)
 	else if (!strcmp(setting, "borrow"))
 		fine("mode",
 		     "borrow (counters=borrow): zenpmu leaves the counters to cpu");
+	else if (line_is(RDPMC_SETTING, "2"))
+		advice("mode", CURE_RDPMC,
+		       "borrow (counters=%s), with no sharing or error bars: cpu/rdpmc is 2",
+		       setting);
 	else
 		advice("mode", watchdog_is_set() ? CURE_WATCHDOG_OFF :
 			       "end what uses the cpu PMU, such as a perf or a KVM guest",
@@ -109,13 +138,7 @@ void check_mode(const struct trial *trial)
 /* The driver gives its reason for a refusal in the kernel's log. */
 static const char *refusal(int error)
 {
-	char *log = must(calloc(1, KLOG_TAIL + 1)), *at = log;
-	const char *last = NULL;
-
-	klogctl(KLOG_READ_ALL, log, KLOG_TAIL);
-	while (at && (at = strstr(at, "zenpmu: the PMU is refused")))
-		last = strsep(&at, ";\n") + strlen("zenpmu: ");
-	return last ?: strerror(error);
+	return last_logged("the PMU is refused") ?: strerror(error);
 }
 
 static const char *cure_hardware(void)

@@ -6,6 +6,8 @@
 #include "../lib/driver.h"
 
 #define SYSCTL_DIR	"/proc/sys/kernel"
+#define RDPMC_SETTING	PMU_DEVICES "/cpu/rdpmc"
+#define CURE_RDPMC	"echo 1 | sudo tee " RDPMC_SETTING
 #define LOOP_INSTRUCTIONS	20000000
 #define LOOP_PERIOD		1000000
 

@@ -112,13 +112,13 @@ void check_paranoid(const struct trial *trial)
 
 void check_rdpmc(void)
 {
-	const char *value = read_line(PMU_DEVICES "/cpu/rdpmc");
+	const char *value = read_line(RDPMC_SETTING);
 
 	if (!value)
 		fine("rdpmc", "cpu/rdpmc is %s",
 		     errno == EACCES ? "for root to read" : "absent");
 	else if (!strcmp(value, "2"))
-		advice("rdpmc", "echo 1 | sudo tee " PMU_DEVICES "/cpu/rdpmc",
+		advice("rdpmc", CURE_RDPMC,
 		       "cpu/rdpmc is 2: any process can read the counters, and so other tasks' counts");
 	else
 		fine("rdpmc",
