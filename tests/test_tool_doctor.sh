@@ -89,6 +89,8 @@ test_settings() {
 	set_file /sys/bus/event_source/devices/cpu/rdpmc 2
 	doctor --reuid 1000
 	check_report "is cured" 0 .can_sample true
+	check_match "but cannot see why zenpmu borrows" "only root can tell" \
+		"$(finding mode message)"
 	doctor
 	check_report "counters that all can read" 0 "$FINDINGS" \
 		"rdpmc:advice mode:advice perf:advice"
@@ -134,7 +136,7 @@ test_watchdog() {
 }
 
 need_tool
-plan 18
+plan 19
 doctor
 check_report "the module is absent" 1 ".can_count, ($FINDINGS)" \
 	"false module:problem perf:advice"

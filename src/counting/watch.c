@@ -164,7 +164,7 @@ static const char *find_meddling(struct zenpmu_cpu *cpu)
 		return "SVM was switched on or off";
 	if (was_overwritten(cpu))
 		return "another program has rewritten a control register";
-	/* That happens at the first grant since cpu last used a counter. */
+	/* It does so once, at the grant or at this CPU's next change of mm. */
 	if (zenpmu_regs_user_can_read() &&
 	    !this_cpu_xchg(zenpmu_watches.saw_rdpmc, true))
 		return "user space was given RDPMC, for which the kernel zeroes counters";

@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Register access. */
 #include <asm/apic.h>
-#include <asm/tlbflush.h>
+#include <asm/special_insns.h>
 
 #include <zenpmu/regs.h>
 
@@ -97,5 +97,5 @@ bool zenpmu_regs_svm_is_on(void)
 
 bool zenpmu_regs_user_can_read(void)
 {
-	return cr4_read_shadow() & X86_CR4_PCE;
+	return __read_cr4() & X86_CR4_PCE;
 }

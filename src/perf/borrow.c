@@ -161,7 +161,7 @@ static const char *reason_to_borrow(void)
 	if (READ_ONCE(zenpmu_params.counters) == ZENPMU_COUNTERS_BORROW)
 		return "of counters=borrow";
 	if (zenpmu_regs_user_can_read())
-		return "this process has RDPMC, as all have while cpu/rdpmc is 2";
+		return "this process has RDPMC (by a mapping, a fork, or as cpu/rdpmc is 2)";
 	return "the NMI watchdog, another perf user or a KVM guest holds them";
 }
 

@@ -94,14 +94,19 @@ static const char *heir_to_rdpmc(void)
 	if (!said || sscanf(said, "process %d", &pid) != 1 ||
 	    access(text("/proc/%d", pid), F_OK))
 		return "";
-	return text("; %s", said);
+	return text("; dmesg last said that %s", said);
 }
 
 static const char *holder(void)
 {
-	return text("cpu holds the counters%s%s%s",
-		    watchdog_is_set() ? " (kernel.nmi_watchdog is 1)" : "",
-		    perf_users(), heir_to_rdpmc());
+	const char *hint = "";
+
+	if (watchdog_is_set())
+		hint = " (kernel.nmi_watchdog is 1)";
+	else if (access(RDPMC_SETTING, R_OK))
+		hint = " (or a process has RDPMC, which only root can tell)";
+	return text("cpu holds the counters%s%s%s", hint, perf_users(),
+		    heir_to_rdpmc());
 }
 
 void check_mode(const struct trial *trial)
