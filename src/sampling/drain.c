@@ -24,10 +24,13 @@ static bool is_paused(struct zenpmu_stream *stream)
 	return zenpmu_knob_value(&stream->family->knob[ZENPMU_PAUSE_DRAIN]);
 }
 
-/* Swapped contexts let the parent event exit with a child task; hence both. */
+/*
+ * Swapped contexts let the parent event exit with a child task; hence both.
+ * An event that is closing is past that state: its losses have been read.
+ */
 static bool has_hung_up(struct perf_event *parent)
 {
-	return READ_ONCE(parent->state) <= PERF_EVENT_STATE_EXIT &&
+	return READ_ONCE(parent->state) == PERF_EVENT_STATE_EXIT &&
 	       list_empty(&parent->child_list);
 }
 

@@ -1,6 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Where the promise ends, every missing sample is counted, with its reason. */
+#include <err.h>
+#include <errno.h>
 #include <inttypes.h>
+#include <pthread.h>
 #include <sys/param.h>
 #include <unistd.h>
 
@@ -10,6 +13,7 @@
 #include "lib/work.h"
 
 #define STALL_PERIODS	(4 * RINGFUL)
+#define CLOSING_ROUNDS	200
 
 /*
  * @lost has to be all that the count calls for and the reader did not get.
@@ -234,6 +238,53 @@ static void shared_ring(void)
 	read_shared_ring("software");
 }
 
+/* The courier looks at the ring at each of these calls. */
+static void *call_for_ever(void *unused)
+{
+	pin_to_cpu(WORKER_CPU);
+	for (;;)
+		getppid();
+	return unused;
+}
+
+static bool has_queued(struct sampler *sampler)
+{
+	sampler_run(sampler, 2);
+	return event_read(sampler->fd).lost[0];
+}
+
+/* Its reader has been told of the losses, and will not look again. */
+static void closing(void)
+{
+	struct perf_event_attr attr = stall_attr("zenpmu", false);
+	struct sharers sharers = share_a_ring("software");
+	volatile __u64 *head = &sharers.owner.ring->control->data_head;
+	unsigned int round;
+	pthread_t caller;
+
+	errno = pthread_create(&caller, NULL, call_for_ever, NULL);
+	if (errno)
+		err(1, "pthread_create");
+	for (round = 0; round < CLOSING_ROUNDS; round++) {
+		struct sampler sampler = sampler_open(&attr, 0, -1, 1, 0);
+		uint64_t before;
+		bool queued;
+
+		event_ioctl(sampler.fd, PERF_EVENT_IOC_SET_OUTPUT,
+			    sharers.owner.fd);
+		sampler_run(&sampler, 0);
+		wait_for_backlogs(3);
+		queued = wait_until(PATIENCE_MS, has_queued(&sampler));
+		before = *head;
+		sampler_close(&sampler);
+		if (!queued || *head != before)
+			break;
+	}
+	check_eq(CLOSING_ROUNDS, round,
+		 "a close does not pass for a hang-up, and emits nothing");
+	close_sharers(&sharers);
+}
+
 int main(int argc, char **argv)
 {
 	static const struct scenario scenarios[] = {
@@ -243,6 +294,7 @@ int main(int argc, char **argv)
 		{ "inherit_stat", inherit_stat },
 		{ "intr_regs", intr_regs },
 		{ "shared_ring", shared_ring },
+		{ "closing", closing },
 	};
 
 	return run_scenarios(argc, argv, scenarios, ARRAY_SIZE(scenarios));
