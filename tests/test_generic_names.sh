@@ -11,6 +11,8 @@
 . "$(dirname "$0")/lib/named.sh"
 
 MILLIONS=200
+# So few fit on every profile, and no count is an estimate.
+AT_ONCE=4
 declare -A SYNONYMS=([zen_cycles]=cpu-cycles [zen_branches]=branch-instructions)
 GENERIC='zen_(cycles|instructions|branches|branch_misses|ref_cycles'
 GENERIC+='|cache_[a-z]+|stalled_cycles_[a-z]+) '
@@ -24,16 +26,26 @@ while read -r own config; do
 	done
 done <<<"$(expected_events | grep -E "^$GENERIC")"
 
+# check_names FIRST
+check_names() {
+	local some=("${names[@]:$1:AT_ONCE}") events i
+
+	events=("${some[@]/#/--event=zenpmu/}")
+	perf_stat "${events[@]/%//u}" spin "${MILLIONS}M" || refused+=" ${some[*]}"
+	for i in "${!some[@]}"; do
+		check_within "${some[i]}" \
+			$(($(model rate "${configs[$1 + i]}") * MILLIONS)) \
+			"$(stat_count $((i + 1)))" 1%
+	done
+}
+
 plan $((${#names[@]} + 1))
 own_counters
 # While this is open, anything that strays to cpu is refused.
 hold_event zenpmu task
-events=("${names[@]/#/--event=zenpmu/}")
-check "perf stat takes every name" \
-	perf_stat "${events[@]/%//u}" spin "${MILLIONS}M"
-for i in "${!names[@]}"; do
-	rate=$(model rate "${configs[i]}")
-	check_within "${names[i]}" $((rate * MILLIONS)) \
-		"$(stat_count $((i + 1)))" $((2 + KERNEL_PERCENT))%
+refused=""
+for ((first = 0; first < ${#names[@]}; first += AT_ONCE)); do
+	check_names "$first"
 done
+check "perf stat takes every name" test -z "$refused"
 finish
