@@ -206,6 +206,8 @@ static void favour_replays(struct trial_event *event)
 	attr->config = EV_INSTRUCTIONS;
 	attr->exclude_kernel = 1;
 	attr->inherit = 0;
+	/* With this period, it would kill the worker. */
+	attr->sigtrap = 0;
 	draw_sampling(attr);
 	attr->freq = 0;
 	attr->sample_period = MIN_GAP;

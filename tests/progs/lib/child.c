@@ -105,10 +105,10 @@ void stop_child(pid_t pid)
 
 void wait_stopped(pid_t pid)
 {
-	int status;
+	int status = 0;
 
 	if (waitpid(pid, &status, WUNTRACED) < 0 || !WIFSTOPPED(status))
-		errx(1, "process %d ended early", pid);
+		errx(1, "process %d ended early, with status %#x", pid, status);
 }
 
 void step_child(pid_t pid)
