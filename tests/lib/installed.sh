@@ -3,7 +3,7 @@
 #
 # A scratch root in which DKMS has installed the module: booting it, upgrading
 # it, and searching it afterwards. Source it after native.sh, and keep the
-# rig's name for the root's kernel in $kernel.
+# rig's name for its first kernel in $kernel.
 
 NEXT_VERSION=99.0.0
 
@@ -22,17 +22,16 @@ check_modprobe() {
 	)"
 }
 
+# To whatever the backports hold today, which the cached "latest" may not be.
 upgrade_kernel() {
-	local old=$RELEASE latest list=etc/apt/sources.list.d/backports.list
+	local old=$RELEASE
 
-	latest=$(rig_root latest) && in_root tee "/$list" <"$latest/$list" &&
+	rig_add_backports "$ROOT" &&
 		rig_install "$ROOT" -t trixie-backports linux-{image,headers}-amd64 &&
 		in_root apt-get purge -y "linux-image-$old" "linux-headers-$old" ||
 		return
-	RELEASE=$(rig_release "$ROOT") kernel=latest
-	[[ $RELEASE == "$(rig_release "$latest")" ]] && return
-	echo "apt gave $RELEASE; remove $latest if its kernel is older"
-	return 1
+	RELEASE=$(rig_release "$ROOT")
+	in_root dpkg --compare-versions "$RELEASE" gt "$old"
 }
 
 leftovers() {

@@ -101,15 +101,21 @@ rig_base_root()
 		rig_make_base "$1" "${packages[*]}"
 }
 
+# rig_add_backports ROOT
+rig_add_backports()
+{
+	rig_enter --bind "$1" sed -n \
+		's/ trixie main/ trixie-backports main/w /etc/apt/sources.list.d/backports.list' \
+		/etc/apt/sources.list
+}
+
 rig_make_kernel_root()
 {
 	local base=$1 kernel=$2 root=$3 target=()
 
 	rig_copy_root "$base" "$root" || return
 	if [[ $kernel == latest ]]; then
-		sed -n 's/ trixie main/ trixie-backports main/p' \
-			"$root/etc/apt/sources.list" \
-			>"$root/etc/apt/sources.list.d/backports.list"
+		rig_add_backports "$root" || return
 		target=(-t trixie-backports)
 	fi
 	rig_install "$root" "${target[@]}" "${RIG_KERNEL_PACKAGES[@]}"
