@@ -20,6 +20,9 @@ void zenpmu_drain_evict(struct zenpmu_stream *stream);
  */
 bool zenpmu_drain_pass(struct zenpmu_stream *stream, bool cpu_is_gone);
 
+/* The reader has ended a round of its rings. From any CPU under RCU. */
+void zenpmu_drain_end_round(struct zenpmu_stream *stream);
+
 /* Hints, from any CPU under RCU. */
 bool zenpmu_drain_is_waiting(struct zenpmu_stream *stream);
 bool zenpmu_drain_is_due(struct zenpmu_stream *stream);

@@ -32,11 +32,15 @@ static inline u64 zenpmu_ring_head(const struct zenpmu_ring *ring)
 	return READ_ONCE(ring->control->data_head);
 }
 
+static inline u64 zenpmu_ring_tail(const struct zenpmu_ring *ring)
+{
+	return READ_ONCE(ring->control->data_tail);
+}
+
 /* The reader can write anything there; nonsense reads as a full ring. */
 static inline u64 zenpmu_ring_fill(const struct zenpmu_ring *ring)
 {
-	return min(zenpmu_ring_head(ring) - READ_ONCE(ring->control->data_tail),
-		   ring->size);
+	return min(zenpmu_ring_head(ring) - zenpmu_ring_tail(ring), ring->size);
 }
 
 /*

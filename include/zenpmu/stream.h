@@ -41,6 +41,10 @@ struct zenpmu_stream {
 	atomic64_t explained;
 	/* Other records have entered the ring ahead of the backlog. */
 	bool overtaken;
+	/* While samples wait: where the last one before them left the head. */
+	u64 head;
+	/* While the ring's tail is here, its next read is the last in time. */
+	u64 last_call;
 	/* The worker is to look at event->rb again. */
 	bool in_doubt;
 

@@ -10,6 +10,7 @@
 #include <linux/cpu.h>
 #include <linux/hashtable.h>
 #include <linux/tracepoint.h>
+#include <linux/uaccess.h>
 #include <asm/unistd.h>
 
 #include <zenpmu/allowance.h>
@@ -20,6 +21,8 @@
 #define PASSES_AT_ONCE	512
 /* Patching the probe in and out is costly, and stalls come in runs. */
 #define LINGER		(HZ / 10)
+/* PERF_RECORD_FINISHED_ROUND: of perf's file format, so in no kernel header. */
+#define FINISHED_ROUND	68
 
 /* Streams with a backlog, by their reader's mm. Readers hold RCU. */
 static DEFINE_HASHTABLE(waiting, 8);
@@ -68,6 +71,17 @@ static int visit(struct zenpmu_stream *stream, int passes, bool is_poller)
 	return passes;
 }
 
+/* perf also writes eight bytes to an eventfd, at each signal. */
+static bool ends_a_round(const struct pt_regs *regs, long nr)
+{
+	struct perf_event_header header;
+
+	return nr == __NR_write && regs->dx == sizeof(header) &&
+	       !copy_from_user_nofault(&header, (void __user *)regs->si,
+				       sizeof(header)) &&
+	       header.type == FINISHED_ROUND && header.size == sizeof(header);
+}
+
 static void reader_calls(void *unused, struct pt_regs *regs, long nr)
 {
 	struct mm_struct *mm = current->mm;
@@ -80,8 +94,11 @@ static void reader_calls(void *unused, struct pt_regs *regs, long nr)
 
 	rcu_read_lock();
 	hash_for_each_possible_rcu(waiting, stream, waiting, (unsigned long)mm) {
-		if (READ_ONCE(stream->mm) == mm)
-			passes = visit(stream, passes, false);
+		if (READ_ONCE(stream->mm) != mm)
+			continue;
+		if (ends_a_round(regs, nr))
+			zenpmu_drain_end_round(stream);
+		passes = visit(stream, passes, false);
 	}
 	rcu_read_unlock();
 }

@@ -16,6 +16,7 @@ struct outlook {
 	struct zenpmu_queue *q;
 	struct zenpmu_ring *ring;	/* NULL: do not emit */
 	u64 limit;			/* how far the ring may be filled */
+	u64 sliver;			/* too little room to shrink into */
 	bool hung_up;
 };
 
@@ -32,6 +33,23 @@ static bool has_hung_up(struct perf_event *parent)
 {
 	return READ_ONCE(parent->state) == PERF_EVENT_STATE_EXIT &&
 	       list_empty(&parent->child_list);
+}
+
+/* The last quarter is for other records, unless waiting would cost more. */
+static void set_limit(struct outlook *o)
+{
+	const struct zenpmu_ring *ring = o->ring;
+
+	if (o->hung_up) {
+		o->limit = ring->size - 1;
+		o->sliver = 0;
+	} else if (READ_ONCE(o->stream->last_call) == zenpmu_ring_tail(ring)) {
+		o->limit = max(ring->mark, ring->size / 16 * 15);
+		o->sliver = ring->size / 32;
+	} else {
+		o->limit = ring->mark;
+		o->sliver = ring->mark / 2;
+	}
 }
 
 /* Returns whether anything is queued. */
@@ -52,12 +70,21 @@ static bool survey(struct outlook *o, struct zenpmu_stream *stream, bool evicted
 	if (!o->ring)
 		return true;
 
-	/* After a hang-up no other record will need the last quarter. */
 	o->hung_up = has_hung_up(o->parent);
-	o->limit = o->hung_up ? o->ring->size - 1 : o->ring->mark;
+	set_limit(o);
 	if (zenpmu_ring_fill(o->ring) > o->ring->mark)
 		WRITE_ONCE(stream->overtaken, true);
 	return true;
+}
+
+/*
+ * A record can overtake the backlog and yet stay under the mark. In a shared
+ * ring we cannot tell it from another event's sample. Exact only in a pass.
+ */
+static bool head_has_moved(const struct outlook *o)
+{
+	return o->ring && READ_ONCE(o->ring->users) == 1 &&
+	       zenpmu_ring_head(o->ring) != READ_ONCE(o->stream->head);
 }
 
 static u64 room(const struct outlook *o)
@@ -92,12 +119,16 @@ static u64 share(const struct outlook *o, u64 bytes)
 }
 
 /* Shrinking into a sliver would waste the profile: let the reader finish. */
+static bool has_room_to_shrink(const struct outlook *o)
+{
+	return room(o) >= min(zenpmu_queue_bytes(o->q), share(o, o->sliver));
+}
+
 static bool can_emit(const struct outlook *o)
 {
 	if (!o->ring || !oldest_fits(o))
 		return false;
-	return !should_shrink(o) || o->hung_up ||
-	       room(o) >= min(zenpmu_queue_bytes(o->q), share(o, o->limit / 2));
+	return !should_shrink(o) || has_room_to_shrink(o);
 }
 
 static bool is_due(const struct outlook *o)
@@ -116,12 +147,15 @@ static void book_queued(struct zenpmu_stream *stream, struct perf_event *parent,
 
 static noinline void enqueue(const struct zenpmu_parcel *parcel,
 			     struct zenpmu_backlog *backlog,
+			     const struct zenpmu_ring *ring,
 			     struct pt_regs *regs)
 {
 	struct zenpmu_stream *stream = parcel->stream;
 	u64 weight = parcel->sum.weight;
 	struct outlook o;
 
+	if (ring && !zenpmu_queue_entries(&backlog->queue))
+		WRITE_ONCE(stream->head, zenpmu_ring_head(ring));
 	if (zenpmu_queue_skip(&backlog->queue, weight) ||
 	    zenpmu_capture(&backlog->queue, &stream->layout, backlog->unwinder,
 			   parcel->event, weight, regs))
@@ -169,7 +203,7 @@ void zenpmu_drain_accept(const struct zenpmu_parcel *parcel,
 		     (ring && !fits_now(stream, event, ring)) ||
 		     is_paused(stream)) &&
 	    READ_ONCE(parent->rb) && !is_urgent(event, parent))
-		enqueue(parcel, backlog, regs);
+		enqueue(parcel, backlog, ring, regs);
 	else
 		zenpmu_emit(parcel, handler, data, regs);
 }
@@ -219,6 +253,7 @@ static void replay_oldest(const struct outlook *o)
 		    data.cpu_entry.cpu != moment->cpu)
 			zenpmu_book(parcel.ledger, ZENPMU_RESTAMPED, 1);
 	}
+	WRITE_ONCE(stream->head, zenpmu_ring_head(o->ring));
 	book_queued(stream, o->parent, -parcel.sum.overflows,
 		    -parcel.sum.weight);
 	zenpmu_queue_pop(o->q, parcel.sum);
@@ -270,6 +305,8 @@ static bool pass(struct zenpmu_stream *stream, bool evicted)
 	lockdep_assert_irqs_disabled();
 	raw_spin_lock(&stream->lock);
 	if (survey(&o, stream, evicted)) {
+		if (head_has_moved(&o))
+			WRITE_ONCE(stream->overtaken, true);
 		if (can_emit(&o) && !interrupts_a_guest()) {
 			if (should_shrink(&o))
 				budget = shrink(&o, budget);
@@ -323,6 +360,21 @@ bool zenpmu_drain_pass(struct zenpmu_stream *stream, bool cpu_is_gone)
 	       pass(stream, false);
 	raw_spin_unlock(&parent->ctx->lock);
 	return more;
+}
+
+/*
+ * A reader that stalled in mid-round has since seen the present in the rings
+ * after this one. So what it finds here in the next round is the last that it
+ * can name, and the backlog cannot wait for the room which that read will make.
+ */
+void zenpmu_drain_end_round(struct zenpmu_stream *stream)
+{
+	struct outlook o;
+
+	if (survey(&o, stream, false) && o.ring && o.q->may_merge &&
+	    (READ_ONCE(stream->overtaken) || head_has_moved(&o)) &&
+	    !has_room_to_shrink(&o))
+		WRITE_ONCE(stream->last_call, zenpmu_ring_tail(o.ring));
 }
 
 bool zenpmu_drain_is_waiting(struct zenpmu_stream *stream)

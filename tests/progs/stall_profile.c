@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Samples that carry their period give the true profile after any stall. */
 #include <inttypes.h>
+#include <sys/prctl.h>
 
 #include "lib/books.h"
 #include "lib/check.h"
@@ -141,6 +142,29 @@ static void fine_again(void)
 	stall_close(&stall);
 }
 
+static void work_and_rename(uint64_t periods)
+{
+	run_phases(periods);
+	prctl(PR_SET_NAME, "renamed");
+}
+
+/* The record of 24 bytes fits under the mark, where no sample of 56 does. */
+static void overtaken(void)
+{
+	struct perf_event_attr attr = stall_attr("zenpmu", true);
+	struct stall stall;
+
+	attr.comm = 1;
+	attr.sample_id_all = 0;
+	stall = stall_open(attr, SCOPE_TASK);
+	stall_through(&stall, work_and_rename, 4 * RINGFUL);
+	stall_catch_up(&stall);
+	check_range(1, RINGFUL, sampler_books(&stall.sampler, "replayed"),
+		    "a backlog that one record has overtaken comes in one ringful");
+	check_true_profile(&stall);
+	stall_close(&stall);
+}
+
 int main(int argc, char **argv)
 {
 	static const struct scenario scenarios[] = {
@@ -151,6 +175,7 @@ int main(int argc, char **argv)
 		{ "hang_up", hang_up },
 		{ "silent_reader", silent_reader },
 		{ "fine_again", fine_again },
+		{ "overtaken", overtaken },
 	};
 
 	return run_scenarios(argc, argv, scenarios, ARRAY_SIZE(scenarios));

@@ -4,6 +4,7 @@
 #include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <sys/syscall.h>
 #include <unistd.h>
 
 #include "lib/child.h"
@@ -50,6 +51,38 @@ static bool run_jobs(int jobs, const char *instructions, bool at_once)
 	return !failed;
 }
 
+/* Whether @pid is at rest, and then in which system call: -1 for none. */
+static bool rests_in(pid_t pid, long *call)
+{
+	char path[32];
+	bool rests;
+	FILE *file;
+
+	snprintf(path, sizeof(path), "/proc/%d/syscall", pid);
+	file = fopen(path, "re");
+	if (!file)
+		err(1, "%s", path);
+	rests = fscanf(file, "%ld", call) == 1;
+	fclose(file);
+	return rests;
+}
+
+/*
+ * A stall in mid-round is kept at a coarser grain, and has its own test. In a
+ * round perf makes no system call but write().
+ */
+static bool stop_between_rounds(pid_t reader)
+{
+	long call;
+
+	kill(reader, SIGSTOP);
+	if (wait_until(1000, rests_in(reader, &call)) && call >= 0 &&
+	    call != SYS_write)
+		return true;
+	kill(reader, SIGCONT);
+	return false;
+}
+
 int main(int argc, char **argv)
 {
 	bool keep_stopped = false, at_once = false, succeeded;
@@ -65,7 +98,8 @@ int main(int argc, char **argv)
 		return 2;
 	}
 
-	kill(reader, SIGSTOP);
+	if (!wait_until(20000, stop_between_rounds(reader)))
+		errx(1, "the parent is never at rest");
 	succeeded = run_jobs(atoi(argv[optind]), argv[optind + 1], at_once);
 	if (keep_stopped)
 		printf("%d %d\n", reader, getpid());
