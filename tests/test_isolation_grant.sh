@@ -6,7 +6,7 @@
 . "$(dirname "$0")/lib/driver.sh"
 
 plan 8
-set_file "${PMU%/*}/cpu/rdpmc" 1
+set_file "$RDPMC_SETTING" 1
 set_param counters auto
 run_checks isolate_grant
 finish

@@ -7,7 +7,7 @@
 
 plan 34
 at_exit model set dead=no
-set_file "${PMU%/*}/cpu/rdpmc" 1
+set_file "$RDPMC_SETTING" 1
 modprobe msr allow_writes=on || bail "cannot load msr"
 run_checks meddling
 finish

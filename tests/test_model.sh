@@ -61,7 +61,7 @@ test_registers() {
 	# Last, since it leaves the registers dirty.
 	scenarios+=(interrupts)
 	modprobe msr allow_writes=on
-	set_file /sys/bus/event_source/devices/cpu/rdpmc 2
+	set_file "$RDPMC_SETTING" 2
 	run_checks model_registers "${scenarios[@]}"
 }
 

@@ -86,7 +86,7 @@ test_settings() {
 	check_report "a user who may not count" 1 "$FINDINGS" \
 		"paranoid:problem perf:advice count:problem"
 	cure paranoid
-	set_file /sys/bus/event_source/devices/cpu/rdpmc 2
+	set_file "$RDPMC_SETTING" 2
 	doctor --reuid 1000
 	check_report "is cured" 0 .can_sample true
 	check_match "but cannot see why zenpmu borrows" "only root can tell" \

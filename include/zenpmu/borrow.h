@@ -16,7 +16,7 @@ void zenpmu_borrow_exit(void);
 bool zenpmu_borrow_is_allowed(void);
 bool zenpmu_borrow_has_group(struct perf_event *event);
 /* Returns what event_init must: -ENOENT has the core retry on the lender. */
-int zenpmu_borrow(struct perf_event *event, u64 config);
+int zenpmu_borrow(struct perf_event *event, u64 config, const char *because);
 
 /* A sample without an overflow, for the knob. The event must be stopped. */
 void zenpmu_borrow_inject(struct perf_event *event);

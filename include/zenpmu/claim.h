@@ -6,10 +6,10 @@
 #include <linux/types.h>
 
 /*
- * -EBUSY: another driver has them, or we do not and @may_take is false. Other
- * errors have been logged: the hardware cannot do what @ctl asks.
+ * -EBUSY: we may not have them, "because *@obstacle". Other errors have been
+ * logged: the hardware cannot do what @ctl asks.
  */
-int zenpmu_claim_get(bool may_take, u64 ctl);
+int zenpmu_claim_get(u64 ctl, const char **obstacle);
 void zenpmu_claim_put(void);
 
 #endif

@@ -89,28 +89,44 @@ static bool rdpmc_has_heir(void)
 	return heir;
 }
 
-static int reserve(void)
+/* Both return what is in the way, or NULL once we have the counters. */
+static const char *reserve(void)
 {
 	unsigned int idx;
 
 	for (idx = 0; idx < zenpmu_hw.nr_counters; idx++) {
-		if (!reserve_one(idx))
-			break;
+		if (!reserve_one(idx)) {
+			unreserve(idx);
+			return "the NMI watchdog, another perf user or a KVM guest holds them";
+		}
 	}
-	if (idx == zenpmu_hw.nr_counters && !rdpmc_has_heir())
-		return 0;
+	if (!rdpmc_has_heir())
+		return NULL;
 	unreserve(idx);
-	return -EBUSY;
+	return "another process has RDPMC";
 }
 
-int zenpmu_claim_get(bool may_take, u64 ctl)
+static const char *take_counters(void)
 {
-	int err = 0;
+	unsigned int mode = READ_ONCE(zenpmu_params.counters);
+
+	if (zenpmu_params.primary || mode == ZENPMU_COUNTERS_OWN)
+		return reserve();
+	if (mode == ZENPMU_COUNTERS_BORROW)
+		return "of counters=borrow";
+	/* With cpu/rdpmc at 2, every process is like an heir. */
+	if (zenpmu_regs_user_can_read())
+		return "this process has RDPMC (by a mapping, a fork, or as cpu/rdpmc is 2)";
+	return reserve();
+}
+
+int zenpmu_claim_get(u64 ctl, const char **obstacle)
+{
+	int err = -EBUSY;
 
 	mutex_lock(&claim_lock);
-	if (!claims)
-		err = may_take ? reserve() : -EBUSY;
-	if (!err) {
+	*obstacle = claims ? NULL : take_counters();
+	if (!*obstacle) {
 		err = zenpmu_selftest(!claims, ctl);
 		if (!err)
 			claims++;

@@ -156,8 +156,8 @@ static bool was_overwritten(struct zenpmu_cpu *cpu)
 	return zenpmu_regs_read_gates() != zenpmu_regs_all();
 }
 
-/* Returns why the counts may be wrong, or NULL. */
-static const char *find_meddling(struct zenpmu_cpu *cpu)
+/* Returns why the counts may be wrong, or NULL. RDPMC is told of only once. */
+static const char *notice_meddling(struct zenpmu_cpu *cpu)
 {
 	/* No hook tells us when KVM does this, and HostOnly depends on it. */
 	if (bits_to_strip() != cpu->ctl_strip)
@@ -190,7 +190,7 @@ void zenpmu_watch_finish(void)
 	const char *cause = NULL;
 
 	if (__this_cpu_read(zenpmu_watches.running))
-		cause = find_meddling(this_cpu_ptr(&zenpmu_cpus));
+		cause = notice_meddling(this_cpu_ptr(&zenpmu_cpus));
 	if (cause)
 		repair(cause);
 	zenpmu_watch_tidy();
@@ -258,7 +258,7 @@ static enum hrtimer_restart check(struct hrtimer *timer)
 {
 	struct zenpmu_watch *watch = this_cpu_ptr(&zenpmu_watches);
 	struct zenpmu_cpu *cpu = this_cpu_ptr(&zenpmu_cpus);
-	const char *cause = find_meddling(cpu);
+	const char *cause = notice_meddling(cpu);
 
 	zenpmu_regs_check_route();
 	visit_counters(cpu);

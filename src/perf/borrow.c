@@ -17,7 +17,6 @@
 #include <zenpmu/drain.h>
 #include <zenpmu/enrol.h>
 #include <zenpmu/log.h>
-#include <zenpmu/regs.h>
 #include <zenpmu/sample.h>
 
 static struct pmu *borrower, *lender;
@@ -156,23 +155,14 @@ static int wrap(struct perf_event *event, u64 config)
 	return 0;
 }
 
-static const char *reason_to_borrow(void)
-{
-	if (READ_ONCE(zenpmu_params.counters) == ZENPMU_COUNTERS_BORROW)
-		return "of counters=borrow";
-	if (zenpmu_regs_user_can_read())
-		return "this process has RDPMC (by a mapping, a fork, or as cpu/rdpmc is 2)";
-	return "the NMI watchdog, another perf user or a KVM guest holds them";
-}
-
-static void announce(void)
+static void announce(const char *because)
 {
 	if (zenpmu_log_is_due())
 		pr_info("borrowing the cpu driver's counters, because %s; this keeps the lossless drain, and gives up shared counters, cheap switches and varied slices\n",
-			reason_to_borrow());
+			because);
 }
 
-int zenpmu_borrow(struct perf_event *event, u64 config)
+int zenpmu_borrow(struct perf_event *event, u64 config, const char *because)
 {
 	int err;
 
@@ -186,6 +176,6 @@ int zenpmu_borrow(struct perf_event *event, u64 config)
 	zenpmu_book(is_sampling_event(event) ? &zenpmu_event(event)->ledger :
 					       &zenpmu_house_ledger,
 		    ZENPMU_BORROWED, 1);
-	announce();
+	announce(because);
 	return is_sampling_event(event) ? 0 : -ENOENT;
 }

@@ -9,7 +9,6 @@
 #include <zenpmu/event.h>
 #include <zenpmu/generic.h>
 #include <zenpmu/log.h>
-#include <zenpmu/regs.h>
 #include <zenpmu/steer.h>
 #include <zenpmu/stream.h>
 
@@ -33,18 +32,8 @@ static void pin_module_if_needed(struct perf_event *event)
 		__module_get(THIS_MODULE);
 }
 
-/* With cpu/rdpmc at 2, every process is like claim.c's heir to RDPMC. */
-static bool may_take_counters(void)
-{
-	unsigned int mode = READ_ONCE(zenpmu_params.counters);
-
-	if (zenpmu_params.primary || mode == ZENPMU_COUNTERS_OWN)
-		return true;
-	return mode == ZENPMU_COUNTERS_AUTO && !zenpmu_regs_user_can_read();
-}
-
-/* -EBUSY if the counters are not to be had. */
-static int own(struct perf_event *event, u64 config)
+/* -EBUSY if the counters are not to be had, and then @obstacle says why. */
+static int own(struct perf_event *event, u64 config, const char **obstacle)
 {
 	int err;
 
@@ -53,7 +42,7 @@ static int own(struct perf_event *event, u64 config)
 	if (err)
 		return err;
 
-	err = zenpmu_claim_get(may_take_counters(), event->hw.config);
+	err = zenpmu_claim_get(event->hw.config, obstacle);
 	if (err)
 		return err;
 	err = zenpmu_enrol(event, config);
@@ -89,6 +78,7 @@ static bool leader_is_detached(struct perf_event *event)
 static int open(struct perf_event *event)
 {
 	bool may_borrow = zenpmu_borrow_is_allowed();
+	const char *obstacle = NULL;
 	u64 config;
 	int err;
 
@@ -98,13 +88,13 @@ static int open(struct perf_event *event)
 	if (err)
 		return err;
 	if (may_borrow && zenpmu_borrow_has_group(event))
-		return zenpmu_borrow(event, config);
+		return zenpmu_borrow(event, config, "the event's group is cpu's");
 
-	err = own(event, config);
-	if (err != -EBUSY)
+	err = own(event, config, &obstacle);
+	if (!obstacle)
 		return err;
 	if (may_borrow)
-		return zenpmu_borrow(event, config);
+		return zenpmu_borrow(event, config, obstacle);
 	explain_busy();
 	return err;
 }

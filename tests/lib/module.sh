@@ -8,6 +8,8 @@
 PARAMETERS=/sys/module/zenpmu/parameters
 # shellcheck disable=SC2034 # for the tests
 PMU=/sys/bus/event_source/devices/zenpmu
+# shellcheck disable=SC2034 # for the tests
+RDPMC_SETTING=/sys/bus/event_source/devices/cpu/rdpmc
 
 module_loaded() {
 	[[ -d $PARAMETERS ]]

@@ -147,6 +147,15 @@ struct sharers {
 	struct sampler owner, samplers[2];
 };
 
+static struct sampler join_ring(const struct sampler *owner,
+				struct perf_event_attr *attr)
+{
+	struct sampler sampler = sampler_open(attr, 0, -1, 1, 0);
+
+	event_ioctl(sampler.fd, PERF_EVENT_IOC_SET_OUTPUT, owner->fd);
+	return sampler;
+}
+
 static struct sharers share_a_ring(const char *owner_pmu)
 {
 	struct perf_event_attr attr = stall_attr("zenpmu", false);
@@ -160,9 +169,7 @@ static struct sharers share_a_ring(const char *owner_pmu)
 	sharers.samplers[0] = sharers.owner;
 	for (int i = owner.type == attr.type; i < 2; i++) {
 		attr.sample_period = usual_period() * (1 + 2 * i);
-		sharers.samplers[i] = sampler_open(&attr, 0, -1, 1, 0);
-		event_ioctl(sharers.samplers[i].fd, PERF_EVENT_IOC_SET_OUTPUT,
-			    sharers.owner.fd);
+		sharers.samplers[i] = join_ring(&sharers.owner, &attr);
 	}
 
 	for (int i = 0; i < 2; i++)
@@ -266,12 +273,10 @@ static void closing(void)
 	if (errno)
 		err(1, "pthread_create");
 	for (round = 0; round < CLOSING_ROUNDS; round++) {
-		struct sampler sampler = sampler_open(&attr, 0, -1, 1, 0);
+		struct sampler sampler = join_ring(&sharers.owner, &attr);
 		uint64_t before;
 		bool queued;
 
-		event_ioctl(sampler.fd, PERF_EVENT_IOC_SET_OUTPUT,
-			    sharers.owner.fd);
 		sampler_run(&sampler, 0);
 		wait_for_backlogs(3);
 		queued = wait_until(PATIENCE_MS, has_queued(&sampler));

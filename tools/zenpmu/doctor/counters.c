@@ -109,6 +109,20 @@ static const char *holder(void)
 		    heir_to_rdpmc());
 }
 
+static void advise_on_borrowing(const char *setting)
+{
+	const char *cure = "end what uses the cpu PMU, such as a perf or a KVM guest";
+	bool all_have_rdpmc = line_is(RDPMC_SETTING, "2");
+
+	if (all_have_rdpmc)
+		cure = CURE_RDPMC;
+	else if (watchdog_is_set())
+		cure = CURE_WATCHDOG_OFF;
+	advice("mode", cure,
+	       "borrow (counters=%s), with no sharing or error bars: %s",
+	       setting, all_have_rdpmc ? "cpu/rdpmc is 2" : holder());
+}
+
 void check_mode(const struct trial *trial)
 {
 	const char *setting = driver_parameter("counters") ?: "?";
@@ -129,15 +143,8 @@ void check_mode(const struct trial *trial)
 	else if (!strcmp(setting, "borrow"))
 		fine("mode",
 		     "borrow (counters=borrow): zenpmu leaves the counters to cpu");
-	else if (line_is(RDPMC_SETTING, "2"))
-		advice("mode", CURE_RDPMC,
-		       "borrow (counters=%s), with no sharing or error bars: cpu/rdpmc is 2",
-		       setting);
 	else
-		advice("mode", watchdog_is_set() ? CURE_WATCHDOG_OFF :
-			       "end what uses the cpu PMU, such as a perf or a KVM guest",
-		       "borrow (counters=%s), with no sharing or error bars: %s",
-		       setting, holder());
+		advise_on_borrowing(setting);
 }
 
 /* The driver gives its reason for a refusal in the kernel's log. */
