@@ -61,7 +61,7 @@ fresh_clone "$clone"
 version=$(source_version "$clone")
 
 if [[ $kernel == 6.12 ]]; then
-	ktap_plan 17
+	ktap_plan 18
 else
 	ktap_plan 15
 fi
@@ -71,6 +71,8 @@ check_modprobe "modprobe loads it" "$version"
 if [[ $kernel == 6.12 ]]; then
 	check "apt upgrades the kernel" upgrade_kernel
 	check_modprobe "modprobe loads it on the new kernel" "$version"
+	check_fails "the rig keeps its own module off that kernel" "add --no-module" \
+		"$CHECKOUT/scripts/run" --root "$ROOT" true
 fi
 test_module_upgrade
 check "uninstall succeeds" in_root "$clone/scripts/uninstall"

@@ -13,6 +13,7 @@ set_next_version() {
 }
 
 # check_modprobe NAME VERSION
+# shellcheck disable=SC2154 # the test sets $kernel
 check_modprobe() {
 	check_eq "$1" "$2 $RELEASE" "$(
 		"$CHECKOUT/scripts/run" --root "$ROOT" --kernel "$kernel" --no-module \
