@@ -1,12 +1,12 @@
 #!/bin/bash
 # SPDX-License-Identifier: GPL-2.0
-# title: One side-band record is enough to hurry the backlog
+# title: A backlog that another record has overtaken comes in time
 # runs: host-safe
 # also: 6.1 latest
 # variants: borrow
 . "$(dirname "$0")/lib/driver.sh"
 
-plan 6
+plan 9
 set_param backlog_kb 512
-run_checks stall_profile overtaken
+run_checks stall_profile lone_record passed_over
 finish

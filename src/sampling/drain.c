@@ -45,7 +45,8 @@ static void set_limit(struct outlook *o)
 		o->sliver = 0;
 	} else if (READ_ONCE(o->stream->last_call) == zenpmu_ring_tail(ring)) {
 		o->limit = max(ring->mark, ring->size / 16 * 15);
-		o->sliver = ring->size / 32;
+		/* Or one more sample would strand the end of a shrunk backlog. */
+		o->sliver = min(ring->size / 32, zenpmu_queue_bytes(o->q) / 2);
 	} else {
 		o->limit = ring->mark;
 		o->sliver = ring->mark / 2;
@@ -79,12 +80,21 @@ static bool survey(struct outlook *o, struct zenpmu_stream *stream, bool evicted
 
 /*
  * A record can overtake the backlog and yet stay under the mark. In a shared
- * ring we cannot tell it from another event's sample. Exact only in a pass.
+ * ring we cannot tell it from another event's sample.
  */
-static bool head_has_moved(const struct outlook *o)
+static void notice_overtaking(const struct outlook *o)
 {
-	return o->ring && READ_ONCE(o->ring->users) == 1 &&
-	       zenpmu_ring_head(o->ring) != READ_ONCE(o->stream->head);
+	lockdep_assert_held(&o->stream->lock);
+	if (o->ring && READ_ONCE(o->ring->users) == 1 &&
+	    zenpmu_ring_head(o->ring) != READ_ONCE(o->stream->head))
+		WRITE_ONCE(o->stream->overtaken, true);
+}
+
+/* The next backlog is in no hurry, and leaves the last quarter alone. */
+static void end_hurry(struct zenpmu_stream *stream)
+{
+	WRITE_ONCE(stream->overtaken, false);
+	WRITE_ONCE(stream->last_call, ZENPMU_NO_LAST_CALL);
 }
 
 static u64 room(const struct outlook *o)
@@ -287,7 +297,7 @@ static int replay(const struct outlook *o, int budget)
 			break;
 	}
 	if (!zenpmu_queue_entries(o->q))
-		WRITE_ONCE(o->stream->overtaken, false);
+		end_hurry(o->stream);
 	return budget;
 }
 
@@ -305,8 +315,7 @@ static bool pass(struct zenpmu_stream *stream, bool evicted)
 	lockdep_assert_irqs_disabled();
 	raw_spin_lock(&stream->lock);
 	if (survey(&o, stream, evicted)) {
-		if (head_has_moved(&o))
-			WRITE_ONCE(stream->overtaken, true);
+		notice_overtaking(&o);
 		if (can_emit(&o) && !interrupts_a_guest()) {
 			if (should_shrink(&o))
 				budget = shrink(&o, budget);
@@ -369,12 +378,16 @@ bool zenpmu_drain_pass(struct zenpmu_stream *stream, bool cpu_is_gone)
  */
 void zenpmu_drain_end_round(struct zenpmu_stream *stream)
 {
+	unsigned long flags;
 	struct outlook o;
 
-	if (survey(&o, stream, false) && o.ring && o.q->may_merge &&
-	    (READ_ONCE(stream->overtaken) || head_has_moved(&o)) &&
-	    !has_room_to_shrink(&o))
-		WRITE_ONCE(stream->last_call, zenpmu_ring_tail(o.ring));
+	raw_spin_lock_irqsave(&stream->lock, flags);
+	if (survey(&o, stream, false) && o.ring && o.q->may_merge) {
+		notice_overtaking(&o);
+		if (READ_ONCE(stream->overtaken) && !has_room_to_shrink(&o))
+			WRITE_ONCE(stream->last_call, zenpmu_ring_tail(o.ring));
+	}
+	raw_spin_unlock_irqrestore(&stream->lock, flags);
 }
 
 bool zenpmu_drain_is_waiting(struct zenpmu_stream *stream)
@@ -412,5 +425,5 @@ void zenpmu_drain_abandon(struct zenpmu_stream *stream)
 
 	lockdep_assert_held(&stream->lock);
 	zenpmu_ledger_drop(ledger, ZENPMU_DROPPED_UNREAD, sum);
-	stream->overtaken = false;
+	end_hurry(stream);
 }

@@ -1,7 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Samples that carry their period give the true profile after any stall. */
+#include <err.h>
 #include <inttypes.h>
 #include <sys/prctl.h>
+#include <unistd.h>
 
 #include "lib/books.h"
 #include "lib/check.h"
@@ -10,6 +12,8 @@
 
 /* In hundredths of a point. */
 #define TOLERANCE 200
+/* The type of the record with which perf ends a round in its file. */
+#define FINISHED_ROUND 68
 
 static void check_true_profile(const struct stall *stall)
 {
@@ -149,7 +153,7 @@ static void work_and_rename(uint64_t periods)
 }
 
 /* The record of 24 bytes fits under the mark, where no sample of 56 does. */
-static void overtaken(void)
+static struct stall overtake_after(uint64_t periods)
 {
 	struct perf_event_attr attr = stall_attr("zenpmu", true);
 	struct stall stall;
@@ -157,11 +161,47 @@ static void overtaken(void)
 	attr.comm = 1;
 	attr.sample_id_all = 0;
 	stall = stall_open(attr, SCOPE_TASK);
-	stall_through(&stall, work_and_rename, 4 * RINGFUL);
+	stall_run(&stall, work_and_rename, periods);
+	return stall;
+}
+
+static void lone_record(void)
+{
+	struct stall stall = overtake_after(4 * RINGFUL);
+
+	event_disable(stall.sampler.fd);
 	stall_catch_up(&stall);
 	check_range(1, RINGFUL, sampler_books(&stall.sampler, "replayed"),
 		    "a backlog that one record has overtaken comes in one ringful");
 	check_true_profile(&stall);
+	stall_close(&stall);
+}
+
+static void write_header(uint32_t type)
+{
+	struct perf_event_header header = { type, 0, sizeof(header) };
+
+	/* The driver sees the call before the kernel refuses it. */
+	if (write(-1, &header, sizeof(header)) >= 0)
+		errx(1, "wrote to no file");
+}
+
+/* The reader ends a round in which it has not been to this ring. */
+static void passed_over(void)
+{
+	struct stall stall = overtake_after(RINGFUL * 3 / 4 + 20);
+	uint64_t queued = ledger("queued");
+
+	wait_until(PATIENCE_MS, live("probes"));
+	write_header(PERF_RECORD_SAMPLE);
+	check_range(queued ?: 1, queued, ledger("queued"),
+		    "another write of eight bytes leaves the backlog waiting");
+	write_header(FINISHED_ROUND);
+	check_eq(0, ledger("queued"), "the end of a round delivers it");
+
+	stall_through(&stall, run_phases, 20);
+	check_range(20, 21, ledger("queued"),
+		    "later samples leave the last quarter alone");
 	stall_close(&stall);
 }
 
@@ -175,7 +215,8 @@ int main(int argc, char **argv)
 		{ "hang_up", hang_up },
 		{ "silent_reader", silent_reader },
 		{ "fine_again", fine_again },
-		{ "overtaken", overtaken },
+		{ "lone_record", lone_record },
+		{ "passed_over", passed_over },
 	};
 
 	return run_scenarios(argc, argv, scenarios, ARRAY_SIZE(scenarios));

@@ -63,6 +63,8 @@ static bool rests_in(pid_t pid, long *call)
 	if (!file)
 		err(1, "%s", path);
 	rests = fscanf(file, "%ld", call) == 1;
+	if (ferror(file))
+		err(1, "%s", path);
 	fclose(file);
 	return rests;
 }
