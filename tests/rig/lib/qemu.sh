@@ -45,7 +45,8 @@ rig_configure_qemu()
 {
 	local tree=$2
 
-	patch -d "$tree/src" -p1 <"$RIG_DIR/qemu/hooks.patch" &&
+	# With more fuzz, a hook would go into a newer QEMU by its line number.
+	patch -d "$tree/src" -p1 --fuzz=1 <"$RIG_DIR/qemu/hooks.patch" &&
 		cp "$RIG_DIR/qemu/devices.mak" \
 			"$tree/src/configs/devices/x86_64-softmmu/rig.mak" &&
 		rig_copy_model "$tree" &&
