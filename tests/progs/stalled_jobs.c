@@ -77,6 +77,8 @@ static bool stop_between_rounds(pid_t reader)
 {
 	long call;
 
+	/* If we may not look, that must come out before it is stopped. */
+	rests_in(reader, &call);
 	kill(reader, SIGSTOP);
 	if (wait_until(1000, rests_in(reader, &call)) && call >= 0 &&
 	    call != SYS_write)
