@@ -164,8 +164,11 @@ static noinline void enqueue(const struct zenpmu_parcel *parcel,
 	u64 weight = parcel->sum.weight;
 	struct outlook o;
 
-	if (ring && !zenpmu_queue_entries(&backlog->queue))
+	if (ring && !zenpmu_queue_entries(&backlog->queue)) {
+		/* Another CPU's survey may have outlasted the last backlog. */
+		WRITE_ONCE(stream->overtaken, false);
 		WRITE_ONCE(stream->head, zenpmu_ring_head(ring));
+	}
 	if (zenpmu_queue_skip(&backlog->queue, weight) ||
 	    zenpmu_capture(&backlog->queue, &stream->layout, backlog->unwinder,
 			   parcel->event, weight, regs))
