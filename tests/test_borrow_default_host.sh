@@ -20,11 +20,7 @@ check_eq "its counts equal cpu's" "$(stat_count 3) $(stat_count 4)" \
 check_eq "the ledger counts both opens as borrowed" 2 "$(ledger_delta borrowed)"
 
 check "perf record runs" perf_record -e zenpmu/cycles/ spin -r 50 7070k 3030k
-perf_report
-check_within "hot_a has its share" 70 "$(report_share hot_a)" \
-	$((3 + KERNEL_PERCENT))
-check_within "hot_b has its share" 30 "$(report_share hot_b)" \
-	$((3 + KERNEL_PERCENT))
+check_seventy_thirty
 check_eq "emitted is what the file holds" "$(recorded SAMPLE)" \
 	"$(ledger_delta emitted)"
 check_eq "the watchdog's switch is untouched" "$watchdog" \

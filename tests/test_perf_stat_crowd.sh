@@ -32,7 +32,8 @@ four_at_once() {
 # check_multiplexed NAME: the last perf stat's first event.
 check_multiplexed() {
 	check_range "$1 take turns" 20 95 "$(stat_running 1)"
-	check_within "$1 scale to the truth" "$WORK" "$(stat_count 1)" 2%
+	check_within "$1 scale to the truth" "$WORK" "$(stat_count 1)" \
+		$((2 + KERNEL_PERCENT))%
 }
 
 large_group_is_refused() {

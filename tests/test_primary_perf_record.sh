@@ -11,11 +11,7 @@
 plan 7
 skip_kernel_symbols
 check "perf record runs" perf_record spin -r 30 7070k 3030k
-perf_report
-check_within "hot_a has its share" 70 "$(report_share hot_a)" \
-	$((3 + KERNEL_PERCENT))
-check_within "hot_b has its share" 30 "$(report_share hot_b)" \
-	$((3 + KERNEL_PERCENT))
+check_seventy_thirty
 # Without a PMU, perf would fall back to a timer and show the same profile.
 check_eq "the samples are zenpmu's" "$(recorded SAMPLE)" \
 	"$(ledger_delta emitted)"

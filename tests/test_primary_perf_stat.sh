@@ -31,9 +31,9 @@ check_within "branch-misses" $((WORK / 250)) "$(count_of branch-misses)" $NEAR
 check_ge "they are zenpmu's events" 4 "$(event_ids mode=own | wc -l)"
 
 # The model mispredicts one branch in fifty.
-perf_stat -M branch_prediction spin $((WORK / 5))
+perf_stat -M branch_prediction spin $((WORK / 2))
 diag "$(<"$STAT")"
-check_within "-M opens perf's own names" $((WORK / 25)) \
+check_within "-M opens perf's own names" $((WORK / 10)) \
 	"$(count_of ex_ret_brn)" $NEAR
 check_within "and works the metric out" 2 "$(metric branch_mispred)" 0.1
 finish

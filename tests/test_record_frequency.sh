@@ -7,10 +7,11 @@
 . "$(dirname "$0")/lib/driver.sh"
 . "$(dirname "$0")/lib/samples.sh"
 
-# The samples in each whole tenth of a second from the first sample on.
+# The samples in each whole tenth of a second from the loop's first sample on.
+# Before that the task is mostly in the kernel, where the event does not count.
 samples_by_tenth() {
-	awk 'NR == 1 { start = $1 + 0 }
-		{ tenth = int(($1 - start) * 10); n[tenth]++ }
+	awk '!start && /hot_a/ { start = $1 + 0 }
+		start { tenth = int(($1 - start) * 10); n[tenth]++ }
 		END { for (i = 0; i < tenth; i++) print n[i] + 0 }' "$SAMPLES"
 }
 
@@ -19,7 +20,7 @@ skip_kernel_symbols
 stay_on_one_cpu
 check "perf record runs" perf_record -e "$SAMPLED/cycles/u" -F 2000 \
 	spin -t 450 7070k 3030k
-list_samples time
+list_samples time,ip,sym
 mapfile -t tenths < <(samples_by_tenth)
 for i in 0 1 2 3; do
 	check_within "the rate holds in tenth $i" 200 "${tenths[i]:-}" 10%

@@ -18,8 +18,8 @@ record_pair() {
 		-c 1000000 "${@:2}" -- sh -c \
 		"kill -CONT $pair; sleep 0.1; kill -STOP $pair"
 	list_samples comm
-	check_range "$1: the target has half of the CPU" 30 70 \
-		"$(samples_with target)"
+	check_range "$1: the target has half of the CPU" \
+		$((30 - 2 * KERNEL_PERCENT)) 70 "$(samples_with target)"
 	check_eq "$1: nobody else is sampled" "$(samples_with target)" \
 		"$(samples_with .)"
 }

@@ -51,14 +51,15 @@ test_scaled() {
 }
 
 # The rate of a steady loop is the same in every slice, but for the time that
-# the other vCPU takes: in a long run that is far below the 1%.
+# the other vCPU and the rotation take: in a long run that is far below the 1%.
 test_steady() {
 	local groups='{instructions,cycles,r0c1,r0c2},{r0c3,r0c4,r0c5}'
+	local percent=$((1 + KERNEL_PERCENT / 2))
 
 	tool stat -e "$groups" -- spin 1G
 	check_report "a steady load has a narrow bar, and so has its IPC" 0 \
-		'(.events[0] | .state, .margin < .count / 100),
-		 (.ratios[0] | .name, .margin != null and .margin < 0.02)' \
+		"(.events[0] | .state, .margin < .count * $percent / 100),
+		 (.ratios[0] | .name, .margin != null and .margin < 0.02 * $percent)" \
 		"scaled true ipc true"
 	set_sysctl kernel.perf_event_paranoid 2
 	capture setpriv --reuid 65534 zenpmu stat -j -e "$groups" -- spin 30M

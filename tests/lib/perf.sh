@@ -79,6 +79,19 @@ report_share() {
 	return 1
 }
 
+# check_seventy_thirty: two checks of a recording of "spin 7070k 3030k" that
+# includes the kernel, whose share comes out of both functions'.
+check_seventy_thirty() {
+	local both of_both
+
+	perf_report
+	read -r both of_both < <(awk -v a="$(report_share hot_a)" \
+		-v b="$(report_share hot_b)" 'BEGIN { print a + b, 100 * a / (a + b) }')
+	check_ge "the loop has all but the kernel's share" \
+		$((97 - 3 * KERNEL_PERCENT)) "$both"
+	check_within "hot_a has 70% of that" 70 "$of_both" 2
+}
+
 # stay_on_one_cpu: this shell and all that it starts. perf record has an event
 # for each CPU, and each tunes its own frequency and has its own period left.
 stay_on_one_cpu() {

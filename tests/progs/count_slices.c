@@ -9,8 +9,8 @@
 #define GROUP		6
 #define INTERVAL_NS	(4 * NSEC_PER_MSEC)	/* a tick of the rig's kernels */
 #define GAPS		80
-/* Less than the shortest slice, so that we look in on every one. */
-#define STEP		400000
+/* Two of these and a read fit in the shortest slice, so we see every one. */
+#define STEP		50000
 
 struct rivals {
 	int first[GROUP], second[GROUP];
