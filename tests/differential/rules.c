@@ -308,6 +308,20 @@ static void compare_turns(const struct pair *p)
 		      p->theirs->count, p->ours->count);
 }
 
+/*
+ * Linux 7.3 can leave an inherited event's time off the counters out of its
+ * time_enabled, on cpu too. Only a neighbour's longer time then shows the gap.
+ */
+static bool hides_a_gap(const struct pair *p, const struct outcome *outcome)
+{
+	if (!has_heirs(p) || !is_contended(p))
+		return false;
+	for (unsigned int i = 0; i < p->trial->nr_events; i++)
+		if (outcome->results[i].enabled > outcome->results[p->index].enabled)
+			return true;
+	return false;
+}
+
 static void compare_event(const struct pair *p)
 {
 	const struct result *theirs = p->theirs, *ours = p->ours;
@@ -318,7 +332,8 @@ static void compare_event(const struct pair *p)
 		       any_share(p->trial, 0, p->trial->nr_events - 1)))
 		fault(&score.wrong_counts, p, "the size of a read",
 		      theirs->read_size, ours->read_size);
-	if (took_turns(p, theirs) || took_turns(p, ours))
+	if (took_turns(p, theirs) || took_turns(p, ours) ||
+	    hides_a_gap(p, p->cpu) || hides_a_gap(p, p->zenpmu))
 		compare_turns(p);
 	else if (p->attr->type == TRIAL_PMU)
 		compare_counts(p);
