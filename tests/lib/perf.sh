@@ -84,7 +84,7 @@ report_share() {
 check_seventy_thirty() {
 	local both of_both
 
-	perf_report
+	perf_report symbol
 	read -r both of_both < <(awk -v a="$(report_share hot_a)" \
 		-v b="$(report_share hot_b)" 'BEGIN { print a + b, 100 * a / (a + b) }')
 	check_ge "the loop has all but the kernel's share" \
