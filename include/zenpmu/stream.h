@@ -21,8 +21,6 @@
 #include <zenpmu/family.h>
 #include <zenpmu/ring.h>
 
-#define ZENPMU_NO_LAST_CALL	U64_MAX
-
 struct zenpmu_stream {
 	struct perf_event __rcu *event;	/* NULL once it is closed */
 	struct zenpmu_family *family;	/* valid as long as @event is */

@@ -7,6 +7,7 @@
 
 /* A pass has interrupts off, so it merges or emits at most this many. */
 #define PASS_RECORDS	64
+#define NO_LAST_CALL	U64_MAX
 
 /* How things stand for a stream that has a backlog. */
 struct outlook {
@@ -90,13 +91,6 @@ static void notice_overtaking(const struct outlook *o)
 		WRITE_ONCE(o->stream->overtaken, true);
 }
 
-/* The next backlog is in no hurry, and leaves the last quarter alone. */
-static void end_hurry(struct zenpmu_stream *stream)
-{
-	WRITE_ONCE(stream->overtaken, false);
-	WRITE_ONCE(stream->last_call, ZENPMU_NO_LAST_CALL);
-}
-
 static u64 room(const struct outlook *o)
 {
 	return o->limit - min(o->limit, zenpmu_ring_fill(o->ring));
@@ -155,6 +149,16 @@ static void book_queued(struct zenpmu_stream *stream, struct perf_event *parent,
 	zenpmu_charge_lost(stream, parent, overflows);
 }
 
+/* These are read only while samples wait, so nothing else need reset them. */
+static void begin_backlog(struct zenpmu_stream *stream,
+			  const struct zenpmu_ring *ring)
+{
+	WRITE_ONCE(stream->overtaken, false);
+	WRITE_ONCE(stream->last_call, NO_LAST_CALL);
+	if (ring)
+		WRITE_ONCE(stream->head, zenpmu_ring_head(ring));
+}
+
 static noinline void enqueue(const struct zenpmu_parcel *parcel,
 			     struct zenpmu_backlog *backlog,
 			     const struct zenpmu_ring *ring,
@@ -164,11 +168,8 @@ static noinline void enqueue(const struct zenpmu_parcel *parcel,
 	u64 weight = parcel->sum.weight;
 	struct outlook o;
 
-	if (ring && !zenpmu_queue_entries(&backlog->queue)) {
-		/* Another CPU's survey may have outlasted the last backlog. */
-		WRITE_ONCE(stream->overtaken, false);
-		WRITE_ONCE(stream->head, zenpmu_ring_head(ring));
-	}
+	if (!zenpmu_queue_entries(&backlog->queue))
+		begin_backlog(stream, ring);
 	if (zenpmu_queue_skip(&backlog->queue, weight) ||
 	    zenpmu_capture(&backlog->queue, &stream->layout, backlog->unwinder,
 			   parcel->event, weight, regs))
@@ -299,8 +300,6 @@ static int replay(const struct outlook *o, int budget)
 		if (zenpmu_ring_head(o->ring) == head)
 			break;
 	}
-	if (!zenpmu_queue_entries(o->q))
-		end_hurry(o->stream);
 	return budget;
 }
 
@@ -428,5 +427,4 @@ void zenpmu_drain_abandon(struct zenpmu_stream *stream)
 
 	lockdep_assert_held(&stream->lock);
 	zenpmu_ledger_drop(ledger, ZENPMU_DROPPED_UNREAD, sum);
-	end_hurry(stream);
 }

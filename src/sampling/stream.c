@@ -201,7 +201,6 @@ struct zenpmu_stream *zenpmu_stream_open(struct perf_event *event,
 			    !(attr->inherit &&
 			      (event->cpu < 0 || attr->inherit_stat));
 	stream->may_merge = attr->sample_type & PERF_SAMPLE_PERIOD && !steady;
-	stream->last_call = ZENPMU_NO_LAST_CALL;
 	stream->mm = current->mm;
 	if (stream->mm)
 		mmgrab(stream->mm);
