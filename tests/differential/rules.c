@@ -7,6 +7,7 @@
 #include <string.h>
 #include <sys/ioctl.h>
 #include <sys/param.h>
+#include <sys/utsname.h>
 
 #include "../progs/lib/counting.h"
 #include "../progs/lib/model.h"
@@ -26,7 +27,7 @@ static struct rule {
 	{ "turns", 0 }, { "kernel_work", 0 }, { "children", 0 },
 	{ "frequency", 0 }, { "throttled", 0 }, { "skid", 0 },
 	{ "full_ring", 0 }, { "merged", 0 }, { "stack_omitted", 0 },
-	{ "restamped", 0 }, { "no_ring", 0 },
+	{ "restamped", 0 }, { "no_ring", 0 }, { "hidden_gap", 0 },
 };
 
 static struct score {
@@ -314,7 +315,11 @@ static void compare_turns(const struct pair *p)
  */
 static bool hides_a_gap(const struct pair *p, const struct outcome *outcome)
 {
-	if (!has_heirs(p) || !is_contended(p))
+	struct utsname kernel;
+
+	uname(&kernel);
+	if (strverscmp(kernel.release, "7.3") < 0 || !has_heirs(p) ||
+	    !is_contended(p))
 		return false;
 	for (unsigned int i = 0; i < p->trial->nr_events; i++)
 		if (outcome->results[i].enabled > outcome->results[p->index].enabled)
@@ -333,7 +338,8 @@ static void compare_event(const struct pair *p)
 		fault(&score.wrong_counts, p, "the size of a read",
 		      theirs->read_size, ours->read_size);
 	if (took_turns(p, theirs) || took_turns(p, ours) ||
-	    hides_a_gap(p, p->cpu) || hides_a_gap(p, p->zenpmu))
+	    accept_if("hidden_gap", hides_a_gap(p, p->cpu) ||
+				    hides_a_gap(p, p->zenpmu)))
 		compare_turns(p);
 	else if (p->attr->type == TRIAL_PMU)
 		compare_counts(p);
