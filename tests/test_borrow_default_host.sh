@@ -7,7 +7,7 @@
 . "$(dirname "$0")/lib/driver.sh"
 . "$(dirname "$0")/lib/borrow.sh"
 
-plan 8
+plan 9
 skip_kernel_symbols
 occupy_counters
 watchdog=$(</proc/sys/kernel/nmi_watchdog)
@@ -19,7 +19,7 @@ check_eq "its counts equal cpu's" "$(stat_count 3) $(stat_count 4)" \
 	"$(stat_count 1) $(stat_count 2)"
 check_eq "the ledger counts both opens as borrowed" 2 "$(ledger_delta borrowed)"
 
-check "perf record runs" perf_record -e zenpmu/cycles/ spin -r 50 7070k 3030k
+check "perf record runs" perf_record -e zenpmu/cycles/ spin -r 100 7070k 3030k
 check_seventy_thirty
 check_eq "emitted is what the file holds" "$(recorded SAMPLE)" \
 	"$(ledger_delta emitted)"

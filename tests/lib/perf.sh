@@ -79,17 +79,17 @@ report_share() {
 	return 1
 }
 
-# check_seventy_thirty: two checks of a recording of "spin 7070k 3030k" that
+# check_seventy_thirty: three checks of a recording of "spin 7070k 3030k" that
 # includes the kernel, whose share comes out of both functions'.
 check_seventy_thirty() {
-	local both of_both
+	local a b
 
 	perf_report symbol
-	read -r both of_both < <(awk -v a="$(report_share hot_a)" \
-		-v b="$(report_share hot_b)" 'BEGIN { print a + b, 100 * a / (a + b) }')
-	check_ge "the loop has all but the kernel's share" \
-		$((97 - 3 * KERNEL_PERCENT)) "$both"
-	check_within "hot_a has 70% of that" 70 "$of_both" 2
+	a=$(report_share hot_a) b=$(report_share hot_b)
+	check_within "hot_a has its share" 70 "$a" $((3 + 2 * KERNEL_PERCENT))
+	check_within "hot_b has its share" 30 "$b" $((3 + KERNEL_PERCENT))
+	check_within "hot_a has 70% of the two" 70 \
+		"$(awk -v a="$a" -v b="$b" 'BEGIN { print 100 * a / (a + b) }')" 2
 }
 
 # stay_on_one_cpu: this shell and all that it starts. perf record has an event
