@@ -338,8 +338,8 @@ static void compare_event(const struct pair *p)
 		fault(&score.wrong_counts, p, "the size of a read",
 		      theirs->read_size, ours->read_size);
 	if (took_turns(p, theirs) || took_turns(p, ours) ||
-	    accept_if("hidden_gap", hides_a_gap(p, p->cpu) ||
-				    hides_a_gap(p, p->zenpmu)))
+	    accept_if("hidden_gap",
+		      hides_a_gap(p, p->cpu) || hides_a_gap(p, p->zenpmu)))
 		compare_turns(p);
 	else if (p->attr->type == TRIAL_PMU)
 		compare_counts(p);
