@@ -14,12 +14,9 @@
 
 # record_blocked PMU: run the jobs while perf is blocked.
 record_blocked() {
-	live_settles 5
-	ledger_mark
-	perf_record -e "$1/instructions/u" -a -g -m 32 -c 100000 --period -- \
+	record_marked "$1" -a -g -m 32 -c 100000 --period -- \
 		sh -c "fsfreeze -f / || exit; spin -c 1 200M
-			stalled_jobs $jobs $job_instructions; fsfreeze -u /" ||
-		bail "perf record failed on $1"
+			stalled_jobs $jobs $job_instructions; fsfreeze -u /"
 }
 
 plan 9

@@ -9,6 +9,13 @@ declare -A figure
 jobs=10
 job_instructions=100000000
 
+# record_marked PMU [RECORD_OPTION]... -- COMMAND...: the books are marked first.
+record_marked() {
+	live_settles 5
+	ledger_mark
+	perf_record -e "$1/instructions/u" "${@:2}" || bail "perf record failed on $1"
+}
+
 # record_stalled PMU [RECORD_OPTION]... -- [JOBS_OPTION]...
 record_stalled() {
 	local options=() pmu=$1
@@ -16,11 +23,8 @@ record_stalled() {
 	while shift && [[ $1 != -- ]]; do
 		options+=("$1")
 	done
-	live_settles 5
-	ledger_mark
-	perf_record -e "$pmu/instructions/u" "${options[@]}" -- \
-		stalled_jobs "${@:2}" "$jobs" "$job_instructions" ||
-		bail "perf record failed on $pmu"
+	record_marked "$pmu" "${options[@]}" -- \
+		stalled_jobs "${@:2}" "$jobs" "$job_instructions"
 }
 
 is_zombie() {
