@@ -53,6 +53,9 @@ calm_guest() {
 	# would throttle the cpu driver's events in every later test.
 	[[ ${header[fresh]} == yes ]] ||
 		put_back /proc/sys/kernel/perf_cpu_time_max_percent 0
+	# The kernel would also log it, from within the NMI. On the debug kernel
+	# that takes 200,000 instructions, and the next overflow has to wait.
+	put_back /sys/kernel/debug/x86/nmi_longest_ns $((10 ** 12))
 	# On the host's clock, a vCPU can stand still for much of any deadline.
 	[[ ${header[boot]} != *--parallel* ]] || export ZENPMU_SETTLE_SECONDS=20
 }
