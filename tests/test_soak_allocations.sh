@@ -126,8 +126,6 @@ test_sites() {
 
 plan 14
 allow_dmesg 'Call Trace'
-# NMIs are slow here, and the kernel would throttle a borrowed event for it.
-set_sysctl kernel.perf_cpu_time_max_percent 0
 # After a fork, updating rseq takes a page. If that fails, the task is killed.
 export GLIBC_TUNABLES=glibc.pthread.rseq=0
 put "$KMEMLEAK" scan=off

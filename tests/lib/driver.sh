@@ -50,9 +50,8 @@ calm_guest() {
 	# one clock that the vCPUs share, and scaled counts come out wrong.
 	sync
 	# An NMI that another vCPU's turn falls into looks slow, and the kernel
-	# would throttle the cpu driver's events in every later test.
-	[[ ${header[fresh]} == yes ]] ||
-		put_back /proc/sys/kernel/perf_cpu_time_max_percent 0
+	# would throttle the cpu driver's events, and so borrowed ones, for good.
+	put_back /proc/sys/kernel/perf_cpu_time_max_percent 0
 	# The kernel would also log it, from within the NMI. On the debug kernel
 	# that takes 200,000 instructions, and the next overflow has to wait.
 	put_back /sys/kernel/debug/x86/nmi_longest_ns $((10 ** 12))

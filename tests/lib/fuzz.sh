@@ -25,9 +25,10 @@ fuzz() {
 	load_module test_knobs=1 || bail "cannot load zenpmu"
 	set_sysctl kernel.perf_event_paranoid 0
 	set_sysctl kernel.nmi_watchdog 0
-	# The cpu driver's only guard against tiny periods is this rate.
+	# The cpu driver's only guard against tiny periods is this rate. It can
+	# be written only while the kernel is free to lower it.
+	set_sysctl kernel.perf_cpu_time_max_percent 25
 	set_sysctl kernel.perf_event_max_sample_rate 4000
-	# On the host's clock an NMI is slow, and the kernel would lower that rate.
 	set_sysctl kernel.perf_cpu_time_max_percent 0
 	for ((round = 1; round <= $1; round++)); do
 		fuzz_round "$round" "$2"

@@ -13,8 +13,6 @@ skip_kernel_symbols
 set_sysctl kernel.hardlockup_panic 0
 set_sysctl kernel.soft_watchdog 0
 set_sysctl kernel.watchdog_thresh 1
-# Or the slow NMI that prints the report makes cpu throttle both recordings.
-set_sysctl kernel.perf_cpu_time_max_percent 0
 occupy_counters
 start_recording cpu -e "cpu/cpu-cycles,period=$PERIOD/k"
 neighbour=$recorder
