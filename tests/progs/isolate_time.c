@@ -85,7 +85,8 @@ static uint64_t progress_at(uint64_t wanted)
 	wait_until(PATIENCE_MS, *steps);
 	sleep_ms(FLOOD_MS / 4);
 	before = *steps;
-	sleep_ms(FLOOD_MS);
+	/* A slow kernel needs longer, or one step would decide the ratio. */
+	sleep_ms(FLOOD_MS * kernel_cost());
 	before = *steps - before;
 	stop_child(user);
 	return before;
