@@ -28,6 +28,7 @@ static struct rule {
 	{ "frequency", 0 }, { "throttled", 0 }, { "skid", 0 },
 	{ "full_ring", 0 }, { "merged", 0 }, { "stack_omitted", 0 },
 	{ "restamped", 0 }, { "no_ring", 0 }, { "hidden_gap", 0 },
+	{ "hidden_error", 0 },
 };
 
 static struct score {
@@ -327,10 +328,26 @@ static bool hides_a_gap(const struct pair *p, const struct outcome *outcome)
 	return false;
 }
 
+/*
+ * The core swaps a parent's events with its child's at a switch between them.
+ * Those that the child holds when it exits leave the error state, on cpu too.
+ */
+static bool hides_an_error(const struct pair *p)
+{
+	const struct result *theirs = p->theirs, *ours = p->ours;
+
+	return p->attr->pinned && has_heirs(p) &&
+	       !theirs->read_size != !ours->read_size &&
+	       !theirs->running && !ours->running &&
+	       !theirs->count && !ours->count;
+}
+
 static void compare_event(const struct pair *p)
 {
 	const struct result *theirs = p->theirs, *ours = p->ours;
 
+	if (accept_if("hidden_error", hides_an_error(p)))
+		return;
 	if (theirs->read_size != ours->read_size &&
 	    !accept_if("shared", p->zenpmu->owned &&
 		       !(theirs->read_size && ours->read_size) &&
