@@ -13,9 +13,8 @@
 #include "lib/child.h"
 #include "lib/work.h"
 
-#define NOP		0x90
-#define INT3		0xcc
-#define RET		0xc3
+#define OPCODE_INT3	0xcc
+#define OPCODE_RET	0xc3
 #define RUNNERS		3
 #define PATCHING_MS	5000
 
@@ -51,10 +50,10 @@ int main(void)
 		    MAP_SHARED | MAP_ANONYMOUS, -1, 0);
 	if (code == MAP_FAILED)
 		err(1, "mmap");
-	code[1] = RET;
+	code[1] = OPCODE_RET;
 	signal(SIGTRAP, count_trap);
 
-	patch(INT3);
+	patch(OPCODE_INT3);
 	run_code();
 	check_eq(1, traps, "an INT3 that is there traps");
 
@@ -63,8 +62,8 @@ int main(void)
 	traps = 0;
 	end = now_ns() + PATCHING_MS * NSEC_PER_MSEC;
 	while (now_ns() < end) {
-		patch(INT3);
-		patch(NOP);
+		patch(OPCODE_INT3);
+		patch(OPCODE_NOP);
 		run_code();
 	}
 	check_eq(0, traps, "one that has gone does not, whoever else ran it");
