@@ -1,16 +1,11 @@
 #!/bin/bash
 # SPDX-License-Identifier: GPL-2.0
-# title: A member may outstay its leader's exec only where the core allows for it
+# title: A member that would outstay its leader's exec is refused
 # runs: host-safe
-# also: 6.1
+# also: 6.1 latest
+# variants: borrow
 . "$(dirname "$0")/lib/driver.sh"
-. "$(dirname "$0")/lib/owner.sh"
 
 plan 2
-own_counters
-if kernel_at_least 6.2; then
-	run_checks refusals may_outstay
-else
-	run_checks refusals must_not_outstay
-fi
+run_checks refusals outstaying
 finish

@@ -12,6 +12,20 @@
 #define SET_BY_ATTR	(ZENPMU_CTL_USR | ZENPMU_CTL_OS | ZENPMU_CTL_INT | \
 			 ZENPMU_CTL_EN | ZENPMU_CTL_SVM_BITS)
 
+/*
+ * At exec, many kernels take a remove_on_exec leader out of its context without
+ * dissolving its group. The core finds members only through their leader, so
+ * one that stays never gets its del, and is freed while its counter still runs
+ * and interrupts. Stable kernels have the fix in static functions, where no
+ * probe can see it, so such a member is refused on all of them. That goes for
+ * a borrowed counter too, whose overflows would reach us after destroy.
+ */
+static bool outstays_leader(const struct perf_event *event)
+{
+	return event->group_leader->attr.remove_on_exec &&
+	       !event->attr.remove_on_exec;
+}
+
 static int check_features(struct perf_event *event)
 {
 	const struct perf_event_attr *attr = &event->attr;
@@ -26,7 +40,7 @@ static int check_features(struct perf_event *event)
 	if (attr->config2 ||
 	    memchr_inv((const char *)attr + known, 0, sizeof(*attr) - known))
 		return -EINVAL;
-	return 0;
+	return outstays_leader(event) ? -EINVAL : 0;
 }
 
 /* A generic name that came as a format term: one bit, and no code beside it. */
@@ -125,11 +139,6 @@ int zenpmu_config_check_group(struct perf_event *event)
 		return -EINVAL;
 	if (member == event)
 		return 0;
-
-	/* 6.1 would leave us on the CPU for good when such a leader goes. */
-	if (ZENPMU_SHARED_CONTEXT && member->attr.remove_on_exec &&
-	    !event->attr.remove_on_exec)
-		return -EINVAL;
 
 	/* Disabled members count too: they may be enabled at any time. */
 	for (; member; member = zenpmu_next_in_group(member)) {

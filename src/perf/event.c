@@ -66,8 +66,8 @@ static void explain_busy(void)
 }
 
 /*
- * Hotplug, or on 6.1 an exec, has taken the leader out of its context. The core
- * would still add a member, and later free the leader without unlinking it.
+ * Hotplug, or on some kernels an exec, has detached the leader. The core would
+ * still add a member, and later free the leader without unlinking it.
  */
 static bool leader_is_detached(struct perf_event *event)
 {

@@ -130,17 +130,19 @@ static bool explains_errno(const struct pair *p)
 	if (accept_if("unnamed_bits", ours == EINVAL &&
 		      (attr->config & ~CONFIG_BITS || attr->config2)))
 		return true;
-	if (leader < 0 || !p->zenpmu->owned)
+	if (leader < 0)
+		return false;
+	if (accept_if("outstaying", ours == EINVAL && !attr->remove_on_exec &&
+		      p->trial->events[leader].attr.remove_on_exec))
+		return true;
+	if (!p->zenpmu->owned)
 		return false;
 
 	too_large = group_demand(p, leader) > hardware_counters();
 	if (theirs == EINVAL)
 		return accept_if("shared", too_large &&
 				 any_share(p->trial, leader, p->index));
-	return ours == EINVAL &&
-	       (accept_if("disabled_members", too_large) ||
-		accept_if("outstaying", !attr->remove_on_exec &&
-			  p->trial->events[leader].attr.remove_on_exec));
+	return accept_if("disabled_members", ours == EINVAL && too_large);
 }
 
 static bool took_turns(const struct pair *p, const struct result *result)

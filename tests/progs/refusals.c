@@ -210,21 +210,11 @@ static int join_leaving_leader(bool leaves_too)
 	return error;
 }
 
-static void check_outstaying(int error)
+static void outstaying(void)
 {
 	check_eq(0, join_leaving_leader(true), "a member may leave with it");
-	check_eq(error, join_leaving_leader(false), "one that would stay %s",
-		 error ? "is refused" : "opens");
-}
-
-static void may_outstay(void)
-{
-	check_outstaying(0);
-}
-
-static void must_not_outstay(void)
-{
-	check_outstaying(EINVAL);
+	check_eq(EINVAL, join_leaving_leader(false),
+		 "one that would stay is refused");
 }
 
 int main(int argc, char **argv)
@@ -235,8 +225,7 @@ int main(int argc, char **argv)
 		{ "features", features },
 		{ "large_groups", large_groups },
 		{ "two_pmus", two_pmus },
-		{ "may_outstay", may_outstay },
-		{ "must_not_outstay", must_not_outstay },
+		{ "outstaying", outstaying },
 	};
 
 	return run_scenarios(argc, argv, scenarios, ARRAY_SIZE(scenarios));
