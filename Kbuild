@@ -4,14 +4,14 @@ obj-m := zenpmu.o
 # From the top down: each folder calls only those below it.
 zenpmu-y := src/main.o
 zenpmu-y += $(addprefix src/debug/, debugfs.o groups.o knobs.o)
-zenpmu-y += $(addprefix src/perf/, pmu.o event.o steer.o generic.o borrow.o \
-	enrol.o config.o sysfs.o)
+zenpmu-y += $(addprefix src/perf/, pmu.o event.o knob_sched.o generic.o \
+	borrow.o track.o config.o sysfs.o)
 zenpmu-y += $(addprefix src/sampling/, nmi.o sampler.o throttle.o \
 	sample.o bpf.o stream.o courier.o drain.o capture.o backlog.o queue.o \
 	ring.o emit.o allowance.o)
 zenpmu-y += $(addprefix src/counting/, claim.o power.o watch.o mux.o counter.o)
 zenpmu-y += $(addprefix src/hw/, selftest.o late.o detect.o catalog.o regs.o)
-zenpmu-y += $(addprefix src/books/, family.o slices.o ledger.o log.o params.o)
+zenpmu-y += $(addprefix src/stats/, parent.o slices.o ledger.o log.o params.o)
 
 zenpmu-version := $(shell sed -n 's/^PACKAGE_VERSION="\(.*\)"/\1/p' \
 	$(src)/dkms.conf)
@@ -19,7 +19,7 @@ zenpmu-version := $(shell sed -n 's/^PACKAGE_VERSION="\(.*\)"/\1/p' \
 ccflags-y := -I$(src)/include -I$(obj) -D'pr_fmt(fmt)="zenpmu: " fmt'
 CFLAGS_src/main.o := -DZENPMU_VERSION='"$(zenpmu-version)"'
 # debug_enable is the switch for these lines, not dynamic debug.
-CFLAGS_src/books/log.o := -DDEBUG
+CFLAGS_src/stats/log.o := -DDEBUG
 
 # What this kernel offers, asked of the compiler; see include/zenpmu/compat.h.
 quiet_cmd_probe = PROBE   $@

@@ -68,7 +68,7 @@ static void __exit zenpmu_exit(void)
 	zenpmu_nmi_exit();
 	zenpmu_stream_exit();
 	zenpmu_log_exit();
-	zenpmu_family_exit();
+	zenpmu_parent_exit();
 }
 module_exit(zenpmu_exit);
 

@@ -113,7 +113,7 @@ test_sites() {
 
 	for site in "${!sites[@]}"; do
 		# The knobs that open an event refuse a borrowed one.
-		[[ $1 == borrow && $site =~ steer|nudge ]] && continue
+		[[ $1 == borrow && $site =~ knob_sched ]] && continue
 		reload_module test_knobs=1 "counters=$1" ||
 			bail "cannot load zenpmu"
 		outcome=$(scoped starve "$site" 2>&1) || outcome+=" (failed)"

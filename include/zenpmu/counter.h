@@ -13,7 +13,7 @@
 
 #include <linux/percpu.h>
 
-#include <zenpmu/family.h>
+#include <zenpmu/parent.h>
 #include <zenpmu/period.h>
 #include <zenpmu/regs.h>
 
@@ -85,10 +85,10 @@ static __always_inline u64 zenpmu_counter_update(struct perf_event *event,
 		 local64_cmpxchg(&event->hw.prev_count, prev, now) != prev);
 
 	local64_add(now - prev, &event->count);
-	/* The core resets and swaps event->count, so the books keep their own. */
+	/* The core resets and swaps event->count, so the statistics count apart. */
 	local64_add(now - prev, &ze->slices.events);
 	if (use != ZENPMU_COUNTING)
-		zenpmu_book(&ze->ledger, ZENPMU_COUNTED, now - prev);
+		zenpmu_ledger_add(&ze->ledger, ZENPMU_COUNTED, now - prev);
 	return now;
 }
 
@@ -109,7 +109,8 @@ static inline bool zenpmu_has_overflowed(const struct zenpmu_event *ze, u64 now)
 
 struct zenpmu_counter *zenpmu_counter_find(struct zenpmu_cpu *cpu,
 					   struct perf_event *event);
-void zenpmu_counter_dismiss(struct zenpmu_cpu *cpu, struct zenpmu_counter *c);
+void zenpmu_counter_put_sampler(struct zenpmu_cpu *cpu,
+				struct zenpmu_counter *c);
 
 /* Most often an event finds its last counter as it left it. */
 static __always_inline bool zenpmu_counter_suits(const struct zenpmu_counter *c,
@@ -133,13 +134,13 @@ static __always_inline void zenpmu_counter_put(struct zenpmu_cpu *cpu,
 	cpu->used &= ~c->slots;
 	c->recent = true;
 	if (unlikely(c->sampler))
-		zenpmu_counter_dismiss(cpu, c);
+		zenpmu_counter_put_sampler(cpu, c);
 }
 
 void zenpmu_counter_halt(struct zenpmu_cpu *cpu, struct zenpmu_counter *c);
 void zenpmu_counter_load(struct zenpmu_cpu *cpu, struct zenpmu_counter *c,
 			 u64 value, u64 raw);
-void zenpmu_counter_retire(struct zenpmu_cpu *cpu, struct zenpmu_counter *c);
+void zenpmu_counter_clear(struct zenpmu_cpu *cpu, struct zenpmu_counter *c);
 
 /* Any context. */
 unsigned long zenpmu_counter_total(void);

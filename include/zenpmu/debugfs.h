@@ -6,13 +6,13 @@
 #include <linux/debugfs.h>
 #include <linux/seq_file.h>
 
-#include <zenpmu/family.h>
+#include <zenpmu/parent.h>
 
 void zenpmu_debugfs_init(void);
 void zenpmu_debugfs_exit(void);
 
-/* Prints a line of `groups`, if @family is the first of ours in a group. */
-void zenpmu_groups_show(struct seq_file *m, struct zenpmu_family *family);
+/* Prints a line of `groups`, if @parent is the first of ours in a group. */
+void zenpmu_groups_show(struct seq_file *m, struct zenpmu_parent *parent);
 
 void zenpmu_knobs_create(struct dentry *dir);
 

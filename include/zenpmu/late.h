@@ -12,12 +12,12 @@
 void zenpmu_late_expect(unsigned int nmis);
 
 /* Brackets the moment when we cannot yet tell whether to expect one. Nests. */
-void zenpmu_late_doubt(bool in_doubt);
+void zenpmu_late_window(bool open);
 
 /* For an NMI that nobody has claimed: is it one of those? */
 bool zenpmu_late_claim(void);
 
 /* Sleeps until none is expected on any CPU. */
-void zenpmu_late_settle(void);
+void zenpmu_late_wait(void);
 
 #endif

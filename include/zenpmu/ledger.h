@@ -1,6 +1,6 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /*
- * The books. Any context may add to a ledger, the NMI included. Two equations
+ * Ledgers. Any context may add to one, the NMI included. Two equations
  * hold whenever the events behind a ledger are stopped:
  *
  *	accepted == emitted + merged + filtered + dropped + queued
@@ -11,8 +11,6 @@
 
 #include <linux/atomic.h>
 #include <linux/types.h>
-
-#include <zenpmu/queue.h>
 
 /* docs/debugfs.md says what each means. */
 enum zenpmu_line {
@@ -48,7 +46,7 @@ struct zenpmu_ledger {
 };
 
 /* What the driver holds right now. */
-enum zenpmu_held {
+enum zenpmu_live_id {
 	ZENPMU_LIVE_EVENTS,
 	ZENPMU_LIVE_RESERVED,
 	ZENPMU_LIVE_STREAMS,
@@ -56,36 +54,36 @@ enum zenpmu_held {
 	ZENPMU_LIVE_BACKLOG_BYTES,
 	ZENPMU_LIVE_TIMERS,
 	ZENPMU_LIVE_PROBES,
-	ZENPMU_NR_HELD
+	ZENPMU_NR_LIVE
 };
 
 extern const char * const zenpmu_line_names[ZENPMU_NR_LINES];
-extern const char * const zenpmu_held_names[ZENPMU_NR_HELD];
-extern atomic_long_t zenpmu_live[ZENPMU_NR_HELD];
+extern const char * const zenpmu_live_names[ZENPMU_NR_LIVE];
+extern atomic_long_t zenpmu_live[ZENPMU_NR_LIVE];
 
-/* The books of closed events, and whatever belongs to no event. */
-extern struct zenpmu_ledger zenpmu_house_ledger;
+/* The totals of closed events, and whatever belongs to no event. */
+extern struct zenpmu_ledger zenpmu_global_ledger;
 
-static inline void zenpmu_book(struct zenpmu_ledger *ledger,
-			       enum zenpmu_line line, s64 amount)
+static inline void zenpmu_ledger_add(struct zenpmu_ledger *ledger,
+				     enum zenpmu_line line, s64 amount)
 {
 	atomic64_add(amount, &ledger->line[line]);
 }
 
-static inline u64 zenpmu_booked(const struct zenpmu_ledger *ledger,
-				enum zenpmu_line line)
+static inline u64 zenpmu_ledger_read(const struct zenpmu_ledger *ledger,
+				     enum zenpmu_line line)
 {
 	return atomic64_read(&ledger->line[line]);
 }
 
-static inline void zenpmu_hold(enum zenpmu_held what, long amount)
+static inline void zenpmu_live_add(enum zenpmu_live_id what, long amount)
 {
 	atomic_long_add(amount, &zenpmu_live[what]);
 }
 
 void zenpmu_ledger_drop(struct zenpmu_ledger *ledger, enum zenpmu_line reason,
-			struct zenpmu_sum sum);
-void zenpmu_ledger_add(struct zenpmu_ledger *total,
+			u64 overflows, u64 weight);
+void zenpmu_ledger_sum(struct zenpmu_ledger *total,
 		       const struct zenpmu_ledger *part);
 
 #endif

@@ -11,7 +11,7 @@
 #include <linux/perf_event.h>
 #include <linux/seqlock.h>
 
-#include <zenpmu/moments.h>
+#include <zenpmu/slice_sums.h>
 
 struct zenpmu_slices {
 	/* The present slice: its count, and the core's times when it began. */
@@ -19,7 +19,7 @@ struct zenpmu_slices {
 	u64 waited, ran;
 
 	seqcount_t seq;
-	struct zenpmu_moments finished;
+	struct zenpmu_slice_sums finished;
 };
 
 static __always_inline u64 zenpmu_time_waited(const struct perf_event *event)
@@ -41,6 +41,6 @@ static __always_inline void zenpmu_slices_resume(struct zenpmu_slices *slices,
 
 /* Adds the finished slices to @total, from any CPU. */
 void zenpmu_slices_sum(const struct zenpmu_slices *slices,
-		       struct zenpmu_moments *total);
+		       struct zenpmu_slice_sums *total);
 
 #endif

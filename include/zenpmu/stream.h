@@ -18,12 +18,12 @@
 
 #include <zenpmu/backlog.h>
 #include <zenpmu/capture.h>
-#include <zenpmu/family.h>
+#include <zenpmu/parent.h>
 #include <zenpmu/ring.h>
 
 struct zenpmu_stream {
 	struct perf_event __rcu *event;	/* NULL once it is closed */
-	struct zenpmu_family *family;	/* valid as long as @event is */
+	struct zenpmu_parent *parent;	/* valid as long as @event is */
 	struct task_struct *task;	/* held, if the event follows it anywhere */
 	perf_overflow_handler_t output;	/* the core's, as it was at open */
 	struct zenpmu_layout layout;
@@ -46,7 +46,7 @@ struct zenpmu_stream {
 	/* While the ring's tail is here, its next read is the last in time. */
 	u64 last_call;
 	/* The worker is to look at event->rb again. */
-	bool in_doubt;
+	bool open;
 
 	raw_spinlock_t lock;		/* one consumer at a time; guards @mm */
 	struct mm_struct *mm;		/* the last mapper's, else the opener's */
@@ -76,8 +76,8 @@ static inline struct zenpmu_ring *zenpmu_stream_ring(struct zenpmu_stream *strea
 /* Has the worker look at event->rb again. NMI-safe. */
 static inline void zenpmu_stream_doubt(struct zenpmu_stream *stream)
 {
-	if (!READ_ONCE(stream->in_doubt)) {
-		WRITE_ONCE(stream->in_doubt, true);
+	if (!READ_ONCE(stream->open)) {
+		WRITE_ONCE(stream->open, true);
 		irq_work_queue(&stream->kick);
 	}
 }
@@ -97,7 +97,7 @@ zenpmu_stream_notice(struct zenpmu_stream *stream, struct perf_event *parent)
 
 /* These may sleep. */
 struct zenpmu_stream *zenpmu_stream_open(struct perf_event *event,
-					 struct zenpmu_family *family,
+					 struct zenpmu_parent *parent,
 					 bool steady);
 void zenpmu_stream_close(struct zenpmu_stream *stream);
 void zenpmu_stream_mapped(struct zenpmu_stream *stream, struct mm_struct *mm);

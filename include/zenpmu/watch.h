@@ -14,7 +14,7 @@ struct zenpmu_watch {
 	bool running;		/* the timer is */
 	bool leaving;		/* the CPU is on its way offline, or back */
 	bool taken;		/* the registers have been wiped and are ours */
-	bool adrift;		/* frozen, and the registers may hold anything */
+	bool unreadable;	/* frozen, and the registers may hold anything */
 	bool saw_rdpmc;		/* in user space, since they were taken */
 	unsigned long found_gates;	/* GLOBAL_CTL before they were taken */
 	unsigned long frozen;	/* samplers that wait for a thaw */
@@ -26,7 +26,7 @@ struct zenpmu_watch {
 DECLARE_PER_CPU(struct zenpmu_watch, zenpmu_watches);
 
 void zenpmu_watch_start(void);
-void zenpmu_watch_tidy(void);
+void zenpmu_watch_stop(void);
 /* After the last event: one more look for trouble, and then the tidying. */
 void zenpmu_watch_finish(void);
 
@@ -41,7 +41,7 @@ static __always_inline void zenpmu_watch_before_get(void)
 static __always_inline void zenpmu_watch_after_put(void)
 {
 	if (unlikely(__this_cpu_read(zenpmu_watches.leaving)))
-		zenpmu_watch_tidy();
+		zenpmu_watch_stop();
 }
 
 /* Stop all counters, and program them again whatever the registers hold. */

@@ -21,16 +21,16 @@
 static DEFINE_MUTEX(claim_lock);
 static unsigned long claims;
 
-static void unreserve(unsigned int nr_counters)
+static void zenpmu_claim_unreserve(unsigned int nr_counters)
 {
 	while (nr_counters--) {
 		release_evntsel_nmi(zenpmu_regs_ctl_msr(nr_counters));
 		release_perfctr_nmi(zenpmu_regs_ctr_msr(nr_counters));
-		zenpmu_hold(ZENPMU_LIVE_RESERVED, -1);
+		zenpmu_live_add(ZENPMU_LIVE_RESERVED, -1);
 	}
 }
 
-static bool reserve_one(unsigned int idx)
+static bool zenpmu_claim_reserve_one(unsigned int idx)
 {
 	if (!reserve_perfctr_nmi(zenpmu_regs_ctr_msr(idx)))
 		return false;
@@ -38,11 +38,11 @@ static bool reserve_one(unsigned int idx)
 		release_perfctr_nmi(zenpmu_regs_ctr_msr(idx));
 		return false;
 	}
-	zenpmu_hold(ZENPMU_LIVE_RESERVED, 1);
+	zenpmu_live_add(ZENPMU_LIVE_RESERVED, 1);
 	return true;
 }
 
-static bool may_use_rdpmc(struct task_struct *process)
+static bool zenpmu_claim_may_use_rdpmc(struct task_struct *process)
 {
 	struct task_struct *thread;
 	int grants = -1;
@@ -70,54 +70,54 @@ static bool may_use_rdpmc(struct task_struct *process)
  * another, and that one is listed behind it. But a fork that has copied the
  * grant and is not yet listed escapes us, and only the slow check may see it.
  */
-static bool rdpmc_has_heir(void)
+static bool zenpmu_claim_rdpmc_is_inherited(void)
 {
 	struct task_struct *process;
-	pid_t heir = 0;
+	pid_t pid = 0;
 
 	rcu_read_lock();
 	for_each_process(process) {
-		if (may_use_rdpmc(process)) {
-			heir = task_pid_nr(process);
+		if (zenpmu_claim_may_use_rdpmc(process)) {
+			pid = task_pid_nr(process);
 			break;
 		}
 	}
 	rcu_read_unlock();
-	if (heir && zenpmu_log_is_due())
+	if (pid && zenpmu_log_is_due())
 		pr_notice("process %d has inherited RDPMC from a mapped cpu event; the counters stay with cpu until it exits or execs\n",
-			  heir);
-	return heir;
+			  pid);
+	return pid;
 }
 
 /* Both return what is in the way, or NULL once we have the counters. */
-static const char *reserve(void)
+static const char *zenpmu_claim_reserve(void)
 {
 	unsigned int idx;
 
 	for (idx = 0; idx < zenpmu_hw.nr_counters; idx++) {
-		if (!reserve_one(idx)) {
-			unreserve(idx);
+		if (!zenpmu_claim_reserve_one(idx)) {
+			zenpmu_claim_unreserve(idx);
 			return "the NMI watchdog, another perf user or a KVM guest holds them";
 		}
 	}
-	if (!rdpmc_has_heir())
+	if (!zenpmu_claim_rdpmc_is_inherited())
 		return NULL;
-	unreserve(idx);
+	zenpmu_claim_unreserve(idx);
 	return "another process has RDPMC";
 }
 
-static const char *take_counters(void)
+static const char *zenpmu_claim_take_counters(void)
 {
 	unsigned int mode = READ_ONCE(zenpmu_params.counters);
 
 	if (zenpmu_params.primary || mode == ZENPMU_COUNTERS_OWN)
-		return reserve();
+		return zenpmu_claim_reserve();
 	if (mode == ZENPMU_COUNTERS_BORROW)
 		return "of counters=borrow";
 	/* With cpu/rdpmc at 2, every process is like an heir. */
 	if (zenpmu_regs_user_can_read())
 		return "this process has RDPMC (by a mapping, a fork, or as cpu/rdpmc is 2)";
-	return reserve();
+	return zenpmu_claim_reserve();
 }
 
 int zenpmu_claim_get(u64 ctl, const char **obstacle)
@@ -125,24 +125,24 @@ int zenpmu_claim_get(u64 ctl, const char **obstacle)
 	int err = -EBUSY;
 
 	mutex_lock(&claim_lock);
-	*obstacle = claims ? NULL : take_counters();
+	*obstacle = claims ? NULL : zenpmu_claim_take_counters();
 	if (!*obstacle) {
 		err = zenpmu_selftest(!claims, ctl);
 		if (!err)
 			claims++;
 		else if (!claims)
-			unreserve(zenpmu_hw.nr_counters);
+			zenpmu_claim_unreserve(zenpmu_hw.nr_counters);
 	}
 	mutex_unlock(&claim_lock);
 	return err;
 }
 
-static bool is_taken(int cpu, void *unused)
+static bool zenpmu_claim_is_taken(int cpu, void *unused)
 {
 	return READ_ONCE(per_cpu(zenpmu_watches, cpu).taken);
 }
 
-static void hand_back(void *unused)
+static void zenpmu_claim_release_cpu(void *unused)
 {
 	zenpmu_watch_finish();
 }
@@ -153,8 +153,9 @@ void zenpmu_claim_put(void)
 	mutex_lock(&claim_lock);
 	if (!--claims) {
 		/* A CPU that went offline has tidied up on its way. */
-		on_each_cpu_cond(is_taken, hand_back, NULL, true);
-		unreserve(zenpmu_hw.nr_counters);
+		on_each_cpu_cond(zenpmu_claim_is_taken,
+				 zenpmu_claim_release_cpu, NULL, true);
+		zenpmu_claim_unreserve(zenpmu_hw.nr_counters);
 	}
 	mutex_unlock(&claim_lock);
 }

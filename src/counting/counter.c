@@ -6,7 +6,7 @@
 
 DEFINE_PER_CPU_ALIGNED(struct zenpmu_cpu, zenpmu_cpus);
 
-static void set_key(struct zenpmu_counter *c, u64 key)
+static void zenpmu_counter_set_key(struct zenpmu_counter *c, u64 key)
 {
 	c->key = key;
 	c->programmed = false;
@@ -14,7 +14,7 @@ static void set_key(struct zenpmu_counter *c, u64 key)
 }
 
 /* The copy first: an NMI that halts a sampler after the write must win. */
-static void write_ctl(struct zenpmu_counter *c, u64 ctl)
+static void zenpmu_counter_write_ctl(struct zenpmu_counter *c, u64 ctl)
 {
 	if (c->ctl == ctl)
 		return;
@@ -23,42 +23,42 @@ static void write_ctl(struct zenpmu_counter *c, u64 ctl)
 }
 
 /* A pair's odd half. It is programmed first and cleared last. */
-static struct zenpmu_counter *odd_half(struct zenpmu_cpu *cpu,
-				       const struct zenpmu_counter *c)
+static struct zenpmu_counter *
+zenpmu_counter_odd_half(struct zenpmu_cpu *cpu, const struct zenpmu_counter *c)
 {
 	return zenpmu_regs_is_pair(c->key) ? cpu->slot[c->idx + 1] : NULL;
 }
 
 void zenpmu_counter_program(struct zenpmu_cpu *cpu, struct zenpmu_counter *c)
 {
-	struct zenpmu_counter *odd = odd_half(cpu, c);
+	struct zenpmu_counter *odd = zenpmu_counter_odd_half(cpu, c);
 
 	if (odd)
-		write_ctl(odd, ZENPMU_CTL_MERGE);
+		zenpmu_counter_write_ctl(odd, ZENPMU_CTL_MERGE);
 	c->programmed = true;
-	write_ctl(c, c->key & ~cpu->ctl_strip);
+	zenpmu_counter_write_ctl(c, c->key & ~cpu->ctl_strip);
 }
 
 /* Stops the counter. It keeps its value and its key. */
 void zenpmu_counter_halt(struct zenpmu_cpu *cpu, struct zenpmu_counter *c)
 {
-	struct zenpmu_counter *odd = odd_half(cpu, c);
+	struct zenpmu_counter *odd = zenpmu_counter_odd_half(cpu, c);
 
 	c->programmed = false;
-	write_ctl(c, 0);
+	zenpmu_counter_write_ctl(c, 0);
 	if (odd)
-		write_ctl(odd, 0);
+		zenpmu_counter_write_ctl(odd, 0);
 }
 
 /* Writes @raw to the hardware, such that the counter goes on from @value. */
 void zenpmu_counter_load(struct zenpmu_cpu *cpu, struct zenpmu_counter *c,
 			 u64 value, u64 raw)
 {
-	struct zenpmu_counter *odd = odd_half(cpu, c);
+	struct zenpmu_counter *odd = zenpmu_counter_odd_half(cpu, c);
 
 	if (odd) {
 		/* A pair overflows at 2^64: fill the bits that the odd adds. */
-		write_ctl(odd, ZENPMU_CTL_MERGE);
+		zenpmu_counter_write_ctl(odd, ZENPMU_CTL_MERGE);
 		zenpmu_regs_write_ctr(odd->idx, U16_MAX);
 	}
 	WRITE_ONCE(c->base, raw);
@@ -66,18 +66,19 @@ void zenpmu_counter_load(struct zenpmu_cpu *cpu, struct zenpmu_counter *c,
 	zenpmu_regs_write_ctr(c->idx, raw & ZENPMU_COUNTER_MASK);
 }
 
-static void forget_key(struct zenpmu_cpu *cpu, struct zenpmu_counter *c)
+static void zenpmu_counter_drop_key(struct zenpmu_cpu *cpu,
+				    struct zenpmu_counter *c)
 {
-	struct zenpmu_counter *odd = odd_half(cpu, c);
+	struct zenpmu_counter *odd = zenpmu_counter_odd_half(cpu, c);
 
 	WRITE_ONCE(cpu->keyed, cpu->keyed & ~c->slots);
 	if (odd)
 		odd->key = 0;
-	set_key(c, 0);
+	zenpmu_counter_set_key(c, 0);
 }
 
 /* Switches off an unused counter, and the other half if it is of a pair. */
-void zenpmu_counter_retire(struct zenpmu_cpu *cpu, struct zenpmu_counter *c)
+void zenpmu_counter_clear(struct zenpmu_cpu *cpu, struct zenpmu_counter *c)
 {
 	if (c->key == ZENPMU_CTL_MERGE)
 		c = cpu->slot[c->idx - 1];
@@ -86,11 +87,12 @@ void zenpmu_counter_retire(struct zenpmu_cpu *cpu, struct zenpmu_counter *c)
 		zenpmu_counter_halt(cpu, c);
 		zenpmu_regs_clear_overflows(c->slots);
 	}
-	forget_key(cpu, c);
+	zenpmu_counter_drop_key(cpu, c);
 }
 
 /* Moves a counter in use to a free slot, without losing its value. */
-static void relocate(struct zenpmu_cpu *cpu, unsigned int from, unsigned int to)
+static void zenpmu_counter_relocate(struct zenpmu_cpu *cpu, unsigned int from,
+				    unsigned int to)
 {
 	struct zenpmu_counter *c = cpu->slot[from], *spare = cpu->slot[to];
 	struct perf_event *sampler = cpu->armed & BIT(from) ? c->sampler : NULL;
@@ -100,8 +102,8 @@ static void relocate(struct zenpmu_cpu *cpu, unsigned int from, unsigned int to)
 	if (sampler)
 		sampler->pmu->stop(sampler, PERF_EF_UPDATE);
 	ctl = c->ctl;
-	write_ctl(c, 0);
-	zenpmu_counter_retire(cpu, spare);
+	zenpmu_counter_write_ctl(c, 0);
+	zenpmu_counter_clear(cpu, spare);
 
 	/* Both slots hold the same value, for an NMI that reads meanwhile. */
 	zenpmu_regs_write_ctr(to, zenpmu_regs_read_ctr(from) &
@@ -115,35 +117,35 @@ static void relocate(struct zenpmu_cpu *cpu, unsigned int from, unsigned int to)
 	cpu->used ^= both;
 	WRITE_ONCE(cpu->keyed, cpu->keyed ^ both);
 
-	write_ctl(c, ctl);
+	zenpmu_counter_write_ctl(c, ctl);
 	if (sampler)
 		sampler->pmu->start(sampler, PERF_EF_RELOAD);
 }
 
 /* The even slots of the pairs that lie wholly in @slots. */
-static unsigned long pairs_in(unsigned long slots)
+static unsigned long zenpmu_counter_pairs_in(unsigned long slots)
 {
 	return (slots >> 1) & slots & EVEN_SLOTS;
 }
 
-static __always_inline struct zenpmu_counter *assign(struct zenpmu_cpu *cpu,
-						     struct zenpmu_counter *c,
-						     struct perf_event *event)
+static __always_inline struct zenpmu_counter *
+zenpmu_counter_assign(struct zenpmu_cpu *cpu, struct zenpmu_counter *c,
+		      struct perf_event *event)
 {
-	set_key(c, event->hw.config);
+	zenpmu_counter_set_key(c, event->hw.config);
 	WRITE_ONCE(cpu->keyed, cpu->keyed | c->slots);
 	event->hw.idx = c->idx;
 	return c;
 }
 
-/* Out of line, like assign_pair(), so that a rotation saves no registers. */
+/* Out of line, like zenpmu_counter_assign_pair(), so that a rotation saves no registers. */
 static noinline struct zenpmu_counter *
-assign_afresh(struct zenpmu_cpu *cpu, struct zenpmu_counter *c,
-	      struct perf_event *event)
+zenpmu_counter_assign_cleared(struct zenpmu_cpu *cpu, struct zenpmu_counter *c,
+			      struct perf_event *event)
 {
-	zenpmu_counter_retire(cpu, c);
+	zenpmu_counter_clear(cpu, c);
 	c->sampler = is_sampling_event(event) ? event : NULL;
-	return assign(cpu, c, event);
+	return zenpmu_counter_assign(cpu, c, event);
 }
 
 /*
@@ -151,8 +153,8 @@ assign_afresh(struct zenpmu_cpu *cpu, struct zenpmu_counter *c,
  * whenever enough counters are free, and validation need only count.
  */
 static noinline struct zenpmu_counter *
-assign_pair(struct zenpmu_cpu *cpu, unsigned long free,
-	    struct perf_event *event)
+zenpmu_counter_assign_pair(struct zenpmu_cpu *cpu, unsigned long free,
+			   struct perf_event *event)
 {
 	unsigned long pairs;
 	unsigned int even;
@@ -160,18 +162,20 @@ assign_pair(struct zenpmu_cpu *cpu, unsigned long free,
 	if (hweight_long(free) < 2)
 		return NULL;
 
-	pairs = pairs_in(free & ~cpu->keyed) ?: pairs_in(free);
+	pairs = zenpmu_counter_pairs_in(free & ~cpu->keyed) ?:
+		zenpmu_counter_pairs_in(free);
 	even = __ffs(pairs ?: free) & ~1;
 	if (!pairs)
-		relocate(cpu, __ffs(free) ^ 1, __fls(free));
+		zenpmu_counter_relocate(cpu, __ffs(free) ^ 1, __fls(free));
 
-	zenpmu_counter_retire(cpu, cpu->slot[even + 1]);
-	assign_afresh(cpu, cpu->slot[even], event);
-	set_key(cpu->slot[even + 1], ZENPMU_CTL_MERGE);
+	zenpmu_counter_clear(cpu, cpu->slot[even + 1]);
+	zenpmu_counter_assign_cleared(cpu, cpu->slot[even], event);
+	zenpmu_counter_set_key(cpu->slot[even + 1], ZENPMU_CTL_MERGE);
 	return cpu->slot[even];
 }
 
-static struct zenpmu_counter *with_key(struct zenpmu_cpu *cpu, u64 key)
+static struct zenpmu_counter *zenpmu_counter_with_key(struct zenpmu_cpu *cpu,
+						      u64 key)
 {
 	unsigned int i;
 
@@ -192,7 +196,7 @@ struct zenpmu_counter *zenpmu_counter_find(struct zenpmu_cpu *cpu,
 	bool sampling = is_sampling_event(event);
 	struct zenpmu_counter *c;
 
-	c = sampling ? NULL : with_key(cpu, event->hw.config);
+	c = sampling ? NULL : zenpmu_counter_with_key(cpu, event->hw.config);
 	if (c) {
 		event->hw.idx = c->idx;
 		return c;
@@ -200,25 +204,26 @@ struct zenpmu_counter *zenpmu_counter_find(struct zenpmu_cpu *cpu,
 	if (!free)
 		return NULL;
 	if (zenpmu_regs_is_pair(event->hw.config))
-		return assign_pair(cpu, free, event);
+		return zenpmu_counter_assign_pair(cpu, free, event);
 
 	/* From the top, away from pairs; blank ones first, sparing the idle. */
 	c = cpu->slot[__fls((free & ~cpu->keyed) ?: free)];
 	if (sampling || c->key == ZENPMU_CTL_MERGE ||
 	    zenpmu_regs_is_pair(c->key))
-		return assign_afresh(cpu, c, event);
+		return zenpmu_counter_assign_cleared(cpu, c, event);
 	/* One write can turn a counting event into another, as it runs. */
-	return assign(cpu, c, event);
+	return zenpmu_counter_assign(cpu, c, event);
 }
 
 /* A sampler's counter has been halted, and is of no use to another. */
-void zenpmu_counter_dismiss(struct zenpmu_cpu *cpu, struct zenpmu_counter *c)
+void zenpmu_counter_put_sampler(struct zenpmu_cpu *cpu,
+				struct zenpmu_counter *c)
 {
 	/* Loading the odd half may have passed for its overflow. */
-	if (odd_half(cpu, c))
+	if (zenpmu_counter_odd_half(cpu, c))
 		zenpmu_regs_clear_overflows(c->slots);
 	c->sampler = NULL;
-	forget_key(cpu, c);
+	zenpmu_counter_drop_key(cpu, c);
 }
 
 /* The counters that are programmed, on all CPUs. */
@@ -243,7 +248,7 @@ void zenpmu_counter_init(void)
 		for (idx = 0; idx < ZENPMU_MAX_COUNTERS; idx++) {
 			cpu->slot[idx] = &cpu->counter[idx];
 			cpu->counter[idx].idx = idx;
-			set_key(&cpu->counter[idx], 0);
+			zenpmu_counter_set_key(&cpu->counter[idx], 0);
 		}
 	}
 }

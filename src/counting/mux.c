@@ -21,7 +21,7 @@ struct mux {
 static DEFINE_PER_CPU(struct mux, muxes);
 
 /* perf_event_mux_interval_ms. On 6.1 it may read 0, which means one tick. */
-static u64 set_interval(const struct pmu *pmu)
+static u64 zenpmu_mux_base_interval(const struct pmu *pmu)
 {
 	u64 ms = READ_ONCE(pmu->hrtimer_interval_ms);
 
@@ -33,7 +33,7 @@ static u64 set_interval(const struct pmu *pmu)
  * likelier. Lengths that cluster round the mean would still follow a rhythm of
  * that length for several slices: the error doubles, and its bar is too short.
  */
-static u64 draw_slice(struct mux *mux, u64 interval)
+static u64 zenpmu_mux_draw_slice(struct mux *mux, u64 interval)
 {
 	u32 random = prandom_u32_state(&mux->random);
 	u32 fraction = min(lower_16_bits(random), upper_16_bits(random));
@@ -52,7 +52,7 @@ void zenpmu_mux_vary(struct pmu *pmu)
 		prandom_seed_state(&mux->random, random_get_entropy());
 	mux->varied = pmu;
 	zenpmu_rotation(pmu)->hrtimer_interval =
-		draw_slice(mux, set_interval(pmu));
+		zenpmu_mux_draw_slice(mux, zenpmu_mux_base_interval(pmu));
 }
 
 void zenpmu_mux_restore(void)
@@ -63,12 +63,12 @@ void zenpmu_mux_restore(void)
 	if (!pmu || mux->holds)
 		return;
 	zenpmu_rotation(pmu)->hrtimer_interval =
-		set_interval(zenpmu_rotation_owner(pmu));
+		zenpmu_mux_base_interval(zenpmu_rotation_owner(pmu));
 	mux->varied = NULL;
 }
 
 /* A timer that is not queued is idle or in its handler, and reads the field. */
-static void restart_rotation(struct pmu *pmu, u64 interval)
+static void zenpmu_mux_restart_rotation(struct pmu *pmu, u64 interval)
 {
 	struct hrtimer *timer = &zenpmu_rotation(pmu)->hrtimer;
 
@@ -81,13 +81,15 @@ static void restart_rotation(struct pmu *pmu, u64 interval)
 void zenpmu_mux_hold(struct pmu *pmu)
 {
 	if (__this_cpu_inc_return(muxes.holds) == 1)
-		restart_rotation(pmu, HELD_INTERVAL);
+		zenpmu_mux_restart_rotation(pmu, HELD_INTERVAL);
 }
 
 void zenpmu_mux_release(struct pmu *pmu)
 {
+	u64 interval = zenpmu_mux_base_interval(zenpmu_rotation_owner(pmu));
+
 	if (!__this_cpu_dec_return(muxes.holds))
-		restart_rotation(pmu, set_interval(zenpmu_rotation_owner(pmu)));
+		zenpmu_mux_restart_rotation(pmu, interval);
 }
 
 /*

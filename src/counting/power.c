@@ -13,16 +13,16 @@ static enum cpuhp_state hotplug_state;
  * @leaving set each tidies up behind itself, so the CPU dies with nothing
  * programmed and its first event afterwards sets it up from scratch.
  */
-static int cpu_leaves(unsigned int cpu)
+static int zenpmu_power_cpu_offline(unsigned int cpu)
 {
 	local_irq_disable();
 	__this_cpu_write(zenpmu_watches.leaving, true);
-	zenpmu_watch_tidy();
+	zenpmu_watch_stop();
 	local_irq_enable();
 	return 0;
 }
 
-static int cpu_returns(unsigned int cpu)
+static int zenpmu_power_cpu_online(unsigned int cpu)
 {
 	local_irq_disable();
 	__this_cpu_write(zenpmu_watches.leaving, false);
@@ -33,26 +33,27 @@ static int cpu_returns(unsigned int cpu)
 }
 
 /* Suspend unplugs all CPUs but the boot CPU, which keeps its events. */
-static int boot_cpu_suspends(ZENPMU_SYSCORE_ARGS)
+static int zenpmu_power_suspend(ZENPMU_SYSCORE_ARGS)
 {
 	zenpmu_watch_freeze();
 	return 0;
 }
 
-static void boot_cpu_resumes(ZENPMU_SYSCORE_ARGS)
+static void zenpmu_power_resume(ZENPMU_SYSCORE_ARGS)
 {
 	zenpmu_watch_thaw();
 }
 
 ZENPMU_DEFINE_SYSCORE(boot_cpu_syscore,
-		      .suspend = boot_cpu_suspends,
-		      .resume = boot_cpu_resumes);
+		      .suspend = zenpmu_power_suspend,
+		      .resume = zenpmu_power_resume);
 
 int zenpmu_power_init(void)
 {
 	int ret = cpuhp_setup_state_nocalls(CPUHP_AP_ONLINE_DYN,
 					    "perf/x86/zenpmu:online",
-					    cpu_returns, cpu_leaves);
+					    zenpmu_power_cpu_online,
+					    zenpmu_power_cpu_offline);
 
 	if (ret < 0)
 		return ret;

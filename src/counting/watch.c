@@ -15,7 +15,7 @@
 
 DEFINE_PER_CPU(struct zenpmu_watch, zenpmu_watches);
 
-static u64 bits_to_strip(void)
+static u64 zenpmu_watch_bits_to_strip(void)
 {
 	if (READ_ONCE(zenpmu_hw.lacks_svm_bits) || !zenpmu_regs_svm_is_on())
 		return ZENPMU_CTL_HOST_ONLY;
@@ -26,11 +26,11 @@ static u64 bits_to_strip(void)
  * GLOBAL_CTL is opened and left open. It cannot serve as a gate, because the
  * in-tree driver rewrites it even when it has no events.
  */
-static void prepare_registers(struct zenpmu_cpu *cpu)
+static void zenpmu_watch_prepare_regs(struct zenpmu_cpu *cpu)
 {
 	zenpmu_regs_write_gates(zenpmu_regs_all());
 	zenpmu_regs_route_nmi();
-	cpu->ctl_strip = bits_to_strip();
+	cpu->ctl_strip = zenpmu_watch_bits_to_strip();
 }
 
 void zenpmu_watch_start(void)
@@ -44,7 +44,7 @@ void zenpmu_watch_start(void)
 		watch->saw_rdpmc = false;
 		WRITE_ONCE(watch->taken, true);
 	}
-	prepare_registers(this_cpu_ptr(&zenpmu_cpus));
+	zenpmu_watch_prepare_regs(this_cpu_ptr(&zenpmu_cpus));
 
 	/* Hotplug would move the timer to another CPU. */
 	if (watch->leaving)
@@ -55,7 +55,7 @@ void zenpmu_watch_start(void)
 }
 
 /* Retires the unused counters. Returns whether any is left. */
-static bool retire_idle(struct zenpmu_cpu *cpu, bool spare_recent)
+static bool zenpmu_watch_clear_idle(struct zenpmu_cpu *cpu, bool spare_recent)
 {
 	bool busy = cpu->used;
 	unsigned int idx;
@@ -66,14 +66,14 @@ static bool retire_idle(struct zenpmu_cpu *cpu, bool spare_recent)
 		if (spare_recent && c->recent)
 			busy = true;
 		else if (!c->users && c->key != ZENPMU_CTL_MERGE)
-			zenpmu_counter_retire(cpu, c);
+			zenpmu_counter_clear(cpu, c);
 		c->recent = false;
 	}
 	return busy;
 }
 
 /* Ends the check, and hands the registers back clean unless they are in use. */
-void zenpmu_watch_tidy(void)
+void zenpmu_watch_stop(void)
 {
 	struct zenpmu_watch *watch = this_cpu_ptr(&zenpmu_watches);
 
@@ -82,7 +82,8 @@ void zenpmu_watch_tidy(void)
 	WRITE_ONCE(watch->running, false);
 	zenpmu_mux_restore();
 
-	if (!watch->taken || retire_idle(this_cpu_ptr(&zenpmu_cpus), false))
+	if (!watch->taken ||
+	    zenpmu_watch_clear_idle(this_cpu_ptr(&zenpmu_cpus), false))
 		return;
 	zenpmu_regs_clear_overflows(zenpmu_regs_all());
 	zenpmu_regs_write_gates(watch->found_gates);
@@ -109,7 +110,7 @@ void zenpmu_watch_freeze(void)
 			zenpmu_counter_fold(c);
 		}
 	}
-	WRITE_ONCE(watch->adrift, true);
+	WRITE_ONCE(watch->unreadable, true);
 }
 
 void zenpmu_watch_thaw(void)
@@ -122,7 +123,7 @@ void zenpmu_watch_thaw(void)
 		return;
 
 	zenpmu_regs_wipe();
-	prepare_registers(cpu);
+	zenpmu_watch_prepare_regs(cpu);
 	for (idx = 0; idx < zenpmu_hw.nr_counters; idx++) {
 		struct zenpmu_counter *c = cpu->slot[idx];
 
@@ -131,7 +132,7 @@ void zenpmu_watch_thaw(void)
 			zenpmu_counter_run(cpu, c);
 		}
 	}
-	WRITE_ONCE(watch->adrift, false);
+	WRITE_ONCE(watch->unreadable, false);
 	/* Samplers last: a sample may read the counters above. */
 	for_each_set_bit(idx, &watch->frozen, ZENPMU_MAX_COUNTERS) {
 		struct perf_event *sampler = cpu->slot[idx]->sampler;
@@ -140,7 +141,7 @@ void zenpmu_watch_thaw(void)
 	}
 }
 
-static bool was_overwritten(struct zenpmu_cpu *cpu)
+static bool zenpmu_watch_was_overwritten(struct zenpmu_cpu *cpu)
 {
 	unsigned int idx;
 
@@ -157,12 +158,12 @@ static bool was_overwritten(struct zenpmu_cpu *cpu)
 }
 
 /* Returns why the counts may be wrong, or NULL. RDPMC is told of only once. */
-static const char *notice_meddling(struct zenpmu_cpu *cpu)
+static const char *zenpmu_watch_find_fault(struct zenpmu_cpu *cpu)
 {
 	/* No hook tells us when KVM does this, and HostOnly depends on it. */
-	if (bits_to_strip() != cpu->ctl_strip)
+	if (zenpmu_watch_bits_to_strip() != cpu->ctl_strip)
 		return "SVM was switched on or off";
-	if (was_overwritten(cpu))
+	if (zenpmu_watch_was_overwritten(cpu))
 		return "another program has rewritten a control register";
 	/* It does so once, at the grant or at this CPU's next change of mm. */
 	if (zenpmu_regs_user_can_read() &&
@@ -172,14 +173,14 @@ static const char *notice_meddling(struct zenpmu_cpu *cpu)
 }
 
 /* Tries the PMU and programs it afresh. Speaks if it fails, or for @cause. */
-static void repair(const char *cause)
+static void zenpmu_watch_repair(const char *cause)
 {
 	zenpmu_watch_freeze();
 	cause = zenpmu_selftest_counting() ?: cause;
 	zenpmu_watch_thaw();
 	if (!cause)
 		return;
-	zenpmu_book(&zenpmu_house_ledger, ZENPMU_REPAIRED, 1);
+	zenpmu_ledger_add(&zenpmu_global_ledger, ZENPMU_REPAIRED, 1);
 	if (zenpmu_log_is_due())
 		pr_notice("cpu %d: %s; reprogrammed, but the events that were running there may have miscounted\n",
 			  smp_processor_id(), cause);
@@ -190,14 +191,14 @@ void zenpmu_watch_finish(void)
 	const char *cause = NULL;
 
 	if (__this_cpu_read(zenpmu_watches.running))
-		cause = notice_meddling(this_cpu_ptr(&zenpmu_cpus));
+		cause = zenpmu_watch_find_fault(this_cpu_ptr(&zenpmu_cpus));
 	if (cause)
-		repair(cause);
-	zenpmu_watch_tidy();
+		zenpmu_watch_repair(cause);
+	zenpmu_watch_stop();
 }
 
 /* Stopping a sampler delivers the overflow that its NMI did not. */
-static void recover_overflow(struct perf_event *event)
+static void zenpmu_watch_recover_overflow(struct perf_event *event)
 {
 	u64 now = zenpmu_counter_update(event, ZENPMU_SAMPLING);
 
@@ -207,7 +208,7 @@ static void recover_overflow(struct perf_event *event)
 	event->pmu->start(event, PERF_EF_RELOAD);
 }
 
-static void visit_counters(struct zenpmu_cpu *cpu)
+static void zenpmu_watch_poll_counters(struct zenpmu_cpu *cpu)
 {
 	unsigned int idx;
 
@@ -215,14 +216,15 @@ static void visit_counters(struct zenpmu_cpu *cpu)
 		struct zenpmu_counter *c = cpu->slot[idx];
 
 		if (test_bit(idx, &cpu->armed))
-			recover_overflow(c->sampler);
+			zenpmu_watch_recover_overflow(c->sampler);
 		else if (c->users && !c->sampler)
 			zenpmu_counter_fold(c);
 	}
 }
 
 /* Has no counter that was used moved? The task may be asleep just now. */
-static bool stands_still(struct zenpmu_cpu *cpu, struct zenpmu_watch *watch)
+static bool zenpmu_watch_stands_still(struct zenpmu_cpu *cpu,
+				      struct zenpmu_watch *watch)
 {
 	bool any = false;
 	unsigned int idx;
@@ -231,7 +233,7 @@ static bool stands_still(struct zenpmu_cpu *cpu, struct zenpmu_watch *watch)
 	for (idx = 0; idx < zenpmu_hw.nr_counters; idx++) {
 		struct zenpmu_counter *c = cpu->slot[idx];
 
-		/* visit_counters() has just read those that it folded. */
+		/* zenpmu_watch_poll_counters() has just read those that it folded. */
 		if (c->users && !c->sampler)
 			sum += c->base & ZENPMU_COUNTER_MASK;
 		else if (c->users || c->recent)
@@ -245,27 +247,28 @@ static bool stands_still(struct zenpmu_cpu *cpu, struct zenpmu_watch *watch)
 }
 
 /* A hypervisor may stop the counters, and their zeros would be believed. */
-static bool deserves_trial(struct zenpmu_cpu *cpu, struct zenpmu_watch *watch)
+static bool zenpmu_watch_needs_selftest(struct zenpmu_cpu *cpu,
+					struct zenpmu_watch *watch)
 {
-	if (!stands_still(cpu, watch) ||
+	if (!zenpmu_watch_stands_still(cpu, watch) ||
 	    time_in_range_open(jiffies, watch->tried, watch->tried + HZ))
 		return false;
 	watch->tried = jiffies;
 	return true;
 }
 
-static enum hrtimer_restart check(struct hrtimer *timer)
+static enum hrtimer_restart zenpmu_watch_timer(struct hrtimer *timer)
 {
 	struct zenpmu_watch *watch = this_cpu_ptr(&zenpmu_watches);
 	struct zenpmu_cpu *cpu = this_cpu_ptr(&zenpmu_cpus);
-	const char *cause = notice_meddling(cpu);
+	const char *cause = zenpmu_watch_find_fault(cpu);
 
 	zenpmu_regs_check_route();
-	visit_counters(cpu);
-	if (cause || deserves_trial(cpu, watch))
-		repair(cause);
+	zenpmu_watch_poll_counters(cpu);
+	if (cause || zenpmu_watch_needs_selftest(cpu, watch))
+		zenpmu_watch_repair(cause);
 
-	if (!retire_idle(cpu, true)) {
+	if (!zenpmu_watch_clear_idle(cpu, true)) {
 		WRITE_ONCE(watch->running, false);
 		return HRTIMER_NORESTART;
 	}
@@ -289,6 +292,7 @@ void zenpmu_watch_init(void)
 	int cpu;
 
 	for_each_possible_cpu(cpu)
-		hrtimer_setup(&per_cpu(zenpmu_watches, cpu).timer, check,
-			      CLOCK_MONOTONIC, HRTIMER_MODE_REL_PINNED_HARD);
+		hrtimer_setup(&per_cpu(zenpmu_watches, cpu).timer,
+			      zenpmu_watch_timer, CLOCK_MONOTONIC,
+			      HRTIMER_MODE_REL_PINNED_HARD);
 }

@@ -5,7 +5,7 @@
 #include <zenpmu/counter.h>
 #include <zenpmu/debugfs.h>
 
-static const char *state_of(const struct perf_event *leader)
+static const char *zenpmu_groups_state(const struct perf_event *leader)
 {
 	switch (leader->state) {
 	case PERF_EVENT_STATE_ACTIVE:
@@ -19,7 +19,8 @@ static const char *state_of(const struct perf_event *leader)
 	}
 }
 
-static void show_members(struct seq_file *m, struct perf_event *leader)
+static void zenpmu_groups_show_members(struct seq_file *m,
+				       struct perf_event *leader)
 {
 	struct perf_event *event;
 
@@ -28,7 +29,8 @@ static void show_members(struct seq_file *m, struct perf_event *leader)
 			   event->id);
 }
 
-static void show_counters(struct seq_file *m, struct perf_event *event)
+static void zenpmu_groups_show_counters(struct seq_file *m,
+					struct perf_event *event)
 {
 	const char *separator = "";
 	unsigned long slots = 0;
@@ -49,7 +51,7 @@ static void show_counters(struct seq_file *m, struct perf_event *event)
 }
 
 /* The core adds to an event's times only when it switches or is read. */
-static u64 time_not_added(const struct perf_event *leader)
+static u64 zenpmu_groups_time_not_added(const struct perf_event *leader)
 {
 #ifdef CONFIG_CGROUP_PERF
 	/* Its clock is the cgroup's, which adds at each switch to another. */
@@ -61,40 +63,43 @@ static u64 time_not_added(const struct perf_event *leader)
 	return max_t(s64, zenpmu_context_time(leader->ctx) - leader->tstamp, 0);
 }
 
-static void show_times(struct seq_file *m, const struct perf_event *leader)
+static void zenpmu_groups_show_times(struct seq_file *m,
+				     const struct perf_event *leader)
 {
 	bool resident = leader->state == PERF_EVENT_STATE_ACTIVE;
-	u64 since = time_not_added(leader);
+	u64 since = zenpmu_groups_time_not_added(leader);
 
 	seq_printf(m, " time_enabled=%llu time_running=%llu",
 		   leader->total_time_enabled + since,
 		   leader->total_time_running + (resident ? since : 0));
 }
 
-static void show_group(struct seq_file *m, struct zenpmu_family *family)
+static void zenpmu_groups_show_line(struct seq_file *m,
+				    struct zenpmu_parent *parent)
 {
-	struct perf_event *leader = family->parent->group_leader;
+	struct perf_event *leader = parent->event->group_leader;
 
 	seq_printf(m, "id=%llu owner=%d cpu=%d pid=%d state=%s", leader->id,
-		   family->owner, family->cpu, family->pid, state_of(leader));
-	show_members(m, leader);
-	show_counters(m, family->parent);
-	show_times(m, leader);
+		   parent->owner, parent->cpu, parent->pid,
+		   zenpmu_groups_state(leader));
+	zenpmu_groups_show_members(m, leader);
+	zenpmu_groups_show_counters(m, parent->event);
+	zenpmu_groups_show_times(m, leader);
 	seq_puts(m, " comm=");
 	/* The user chose it: keep it one word of printable ASCII. */
-	seq_escape_str(m, family->comm, ESCAPE_OCTAL | ESCAPE_NAP | ESCAPE_APPEND,
-		       " \\");
+	seq_escape_str(m, parent->comm,
+		       ESCAPE_OCTAL | ESCAPE_NAP | ESCAPE_APPEND, " \\");
 	seq_putc(m, '\n');
 }
 
-void zenpmu_groups_show(struct seq_file *m, struct zenpmu_family *family)
+void zenpmu_groups_show(struct seq_file *m, struct zenpmu_parent *parent)
 {
-	struct perf_event *event = family->parent;
+	struct perf_event *event = parent->event;
 	struct perf_event_context *ctx;
 
 	/* The event's destroy waits for this lock, and its context for that. */
-	lockdep_assert_held(&zenpmu_families_lock);
-	ctx = event && !family->borrowed ? READ_ONCE(event->ctx) : NULL;
+	lockdep_assert_held(&zenpmu_parents_lock);
+	ctx = event && !parent->borrowed ? READ_ONCE(event->ctx) : NULL;
 	if (!ctx)
 		return;
 
@@ -102,6 +107,6 @@ void zenpmu_groups_show(struct seq_file *m, struct zenpmu_family *family)
 	raw_spin_lock_irq(&ctx->lock);
 	if (event->attach_state & PERF_ATTACH_GROUP &&
 	    zenpmu_first_member(event) == event)
-		show_group(m, family);
+		zenpmu_groups_show_line(m, parent);
 	raw_spin_unlock_irq(&ctx->lock);
 }

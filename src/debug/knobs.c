@@ -4,8 +4,8 @@
 #include <linux/string.h>
 
 #include <zenpmu/debugfs.h>
+#include <zenpmu/knob_sched.h>
 #include <zenpmu/pmu.h>
-#include <zenpmu/steer.h>
 
 #define MAX_REQUEST	128
 
@@ -26,25 +26,26 @@ static struct knob_file knob_files[ZENPMU_NR_KNOBS] = {
 	[ZENPMU_FAIL_EMIT]	  = { "fail_emit", INT_MAX, true, false },
 };
 
-static int knob_show(struct seq_file *m, void *unused)
+static int zenpmu_knobs_show(struct seq_file *m, void *unused)
 {
 	const struct knob_file *file = m->private;
-	struct zenpmu_family *family;
+	struct zenpmu_parent *parent;
 	unsigned long id;
 
-	mutex_lock(&zenpmu_families_lock);
-	xa_for_each(&zenpmu_families, id, family) {
-		struct zenpmu_knob *knob = &family->knob[file - knob_files];
+	mutex_lock(&zenpmu_parents_lock);
+	xa_for_each(&zenpmu_parents, id, parent) {
+		struct zenpmu_knob *knob = &parent->knob[file - knob_files];
 
-		if (family->parent && knob->written)
+		if (parent->event && knob->written)
 			seq_printf(m, "%lu %d %u\n", id, knob->value,
 				   atomic_read(&knob->acks));
 	}
-	mutex_unlock(&zenpmu_families_lock);
+	mutex_unlock(&zenpmu_parents_lock);
 	return 0;
 }
 
-static int parse(char *text, unsigned long *id, unsigned int *value)
+static int zenpmu_knobs_parse(char *text, unsigned long *id,
+			      unsigned int *value)
 {
 	char *rest = strim(text);
 	char *word = strsep(&rest, " \t");
@@ -56,9 +57,10 @@ static int parse(char *text, unsigned long *id, unsigned int *value)
 	return 0;
 }
 
-static void turn(struct zenpmu_family *family, enum zenpmu_knob_id id, int value)
+static void zenpmu_knobs_set(struct zenpmu_parent *parent,
+			     enum zenpmu_knob_id id, int value)
 {
-	struct zenpmu_knob *knob = &family->knob[id];
+	struct zenpmu_knob *knob = &parent->knob[id];
 
 	/* Lifted meanwhile, or the old value could act on the new count. */
 	WRITE_ONCE(knob->value, 0);
@@ -66,35 +68,36 @@ static void turn(struct zenpmu_family *family, enum zenpmu_knob_id id, int value
 	WRITE_ONCE(knob->value, value);
 	knob->written = true;
 	if (id == ZENPMU_INJECT_SAMPLE)
-		zenpmu_steer_inject(family);
+		zenpmu_knob_sched_inject(parent);
 }
 
-static int apply(const struct knob_file *file, unsigned long id, int value)
+static int zenpmu_knobs_apply(const struct knob_file *file, unsigned long id,
+			      int value)
 {
-	struct zenpmu_family *family;
+	struct zenpmu_parent *parent;
 	int err = 0, cpu = -1;
 
-	mutex_lock(&zenpmu_families_lock);
-	family = xa_load(&zenpmu_families, id);
-	if (!family || !family->parent) {
+	mutex_lock(&zenpmu_parents_lock);
+	parent = xa_load(&zenpmu_parents, id);
+	if (!parent || !parent->event) {
 		err = -ENOENT;
-	} else if (file->for_samplers && !family->sampling) {
+	} else if (file->for_samplers && !parent->sampling) {
 		err = -EINVAL;
-	} else if (file->reschedules && family->borrowed) {
+	} else if (file->reschedules && parent->borrowed) {
 		err = -EOPNOTSUPP;
 	} else {
-		turn(family, file - knob_files, value);
-		cpu = family->cpu;
+		zenpmu_knobs_set(parent, file - knob_files, value);
+		cpu = parent->cpu;
 	}
-	mutex_unlock(&zenpmu_families_lock);
+	mutex_unlock(&zenpmu_parents_lock);
 
 	if (err || !file->reschedules)
 		return err;
-	return zenpmu_steer_reschedule(&zenpmu_pmu, cpu);
+	return zenpmu_knob_sched_reschedule(&zenpmu_pmu, cpu);
 }
 
-static ssize_t knob_write(struct file *filp, const char __user *buf,
-			  size_t count, loff_t *pos)
+static ssize_t zenpmu_knobs_write(struct file *filp, const char __user *buf,
+				  size_t count, loff_t *pos)
 {
 	const struct knob_file *file = file_inode(filp)->i_private;
 	unsigned int value;
@@ -108,25 +111,25 @@ static ssize_t knob_write(struct file *filp, const char __user *buf,
 	if (IS_ERR(text))
 		return PTR_ERR(text);
 
-	if (strlen(text) != count || parse(text, &id, &value) ||
+	if (strlen(text) != count || zenpmu_knobs_parse(text, &id, &value) ||
 	    value > file->max)
 		err = -EINVAL;
 	else
-		err = apply(file, id, value);
+		err = zenpmu_knobs_apply(file, id, value);
 	kfree(text);
 	return err ?: count;
 }
 
-static int knob_open(struct inode *inode, struct file *filp)
+static int zenpmu_knobs_open(struct inode *inode, struct file *filp)
 {
-	return single_open(filp, knob_show, inode->i_private);
+	return single_open(filp, zenpmu_knobs_show, inode->i_private);
 }
 
 static const struct file_operations knob_fops = {
 	.owner = THIS_MODULE,
-	.open = knob_open,
+	.open = zenpmu_knobs_open,
 	.read = seq_read,
-	.write = knob_write,
+	.write = zenpmu_knobs_write,
 	.llseek = seq_lseek,
 	.release = single_release,
 };

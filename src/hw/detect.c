@@ -38,7 +38,8 @@ static const struct model_range models[] __initconst = {
 	{ 0x1a, 0xd8, 0xef, ZENPMU_ZEN6 },
 };
 
-static enum zenpmu_generation __init generation_of(const struct cpuinfo_x86 *c)
+static enum zenpmu_generation __init
+zenpmu_detect_generation(const struct cpuinfo_x86 *c)
 {
 	unsigned int i;
 
@@ -51,7 +52,7 @@ static enum zenpmu_generation __init generation_of(const struct cpuinfo_x86 *c)
 	return ZENPMU_UNKNOWN;
 }
 
-static void __init read_layout(struct zenpmu_hw *hw)
+static void __init zenpmu_detect_read_layout(struct zenpmu_hw *hw)
 {
 	if (!boot_cpu_has(X86_FEATURE_PERFCTR_CORE)) {
 		hw->ctl_msr = MSR_K7_EVNTSEL0;
@@ -72,7 +73,7 @@ static void __init read_layout(struct zenpmu_hw *hw)
 					CPUID_NUM_CORE_PMC);
 }
 
-static bool __init registers_answer(const struct zenpmu_hw *hw)
+static bool __init zenpmu_detect_regs_readable(const struct zenpmu_hw *hw)
 {
 	unsigned int idx;
 	u64 value;
@@ -98,13 +99,13 @@ int __init zenpmu_detect(void)
 		return -ENODEV;
 	}
 
-	zenpmu_hw.generation = generation_of(c);
-	read_layout(&zenpmu_hw);
+	zenpmu_hw.generation = zenpmu_detect_generation(c);
+	zenpmu_detect_read_layout(&zenpmu_hw);
 	if (!zenpmu_hw.nr_counters) {
 		pr_err("CPUID reports no core counters; in a guest, enable the virtual PMU\n");
 		return -ENODEV;
 	}
-	if (!registers_answer(&zenpmu_hw)) {
+	if (!zenpmu_detect_regs_readable(&zenpmu_hw)) {
 		pr_err("the PMU's registers fault; in a guest, enable the virtual PMU\n");
 		return -ENODEV;
 	}

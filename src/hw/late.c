@@ -12,22 +12,22 @@
 
 #include <zenpmu/late.h>
 
-#define PATIENCE	(HZ / 4)
+#define LATE_TIMEOUT	(HZ / 4)
 
 struct late {
 	local_t expected;	/* -1: one came while we were in doubt */
 	unsigned long until;
-	unsigned int doubts;	/* an NMI's stop can interrupt another */
+	unsigned int windows;	/* an NMI's stop can interrupt another */
 };
 
 static DEFINE_PER_CPU(struct late, lates);
 
-static bool is_expecting(struct late *late)
+static bool zenpmu_late_is_expecting(struct late *late)
 {
 	unsigned long until = READ_ONCE(late->until);
 
 	return local_read(&late->expected) > 0 &&
-	       time_in_range(jiffies, until - PATIENCE, until);
+	       time_in_range(jiffies, until - LATE_TIMEOUT, until);
 }
 
 void zenpmu_late_expect(unsigned int nmis)
@@ -37,19 +37,20 @@ void zenpmu_late_expect(unsigned int nmis)
 
 	do {
 		old = local_read(&late->expected);
-		new = (is_expecting(late) ? old : min(old, 0L)) + nmis;
+		new = (zenpmu_late_is_expecting(late) ? old : min(old, 0L)) +
+		      nmis;
 	} while (local_cmpxchg(&late->expected, old, new) != old);
-	WRITE_ONCE(late->until, jiffies + PATIENCE);
+	WRITE_ONCE(late->until, jiffies + LATE_TIMEOUT);
 }
 
-void zenpmu_late_doubt(bool in_doubt)
+void zenpmu_late_window(bool open)
 {
 	struct late *late = this_cpu_ptr(&lates);
 
 	barrier();
-	WRITE_ONCE(late->doubts, late->doubts + (in_doubt ? 1 : -1));
+	WRITE_ONCE(late->windows, late->windows + (open ? 1 : -1));
 	/* What we claimed in doubt was not ours after all. */
-	if (!late->doubts && local_read(&late->expected) < 0)
+	if (!late->windows && local_read(&late->expected) < 0)
 		local_set(&late->expected, 0);
 	barrier();
 }
@@ -58,21 +59,21 @@ bool zenpmu_late_claim(void)
 {
 	struct late *late = this_cpu_ptr(&lates);
 
-	if (is_expecting(late))
+	if (zenpmu_late_is_expecting(late))
 		local_dec(&late->expected);
-	else if (READ_ONCE(late->doubts))
+	else if (READ_ONCE(late->windows))
 		local_set(&late->expected, -1);
 	else
 		return false;
 	return true;
 }
 
-void zenpmu_late_settle(void)
+void zenpmu_late_wait(void)
 {
 	int cpu;
 
 	for_each_possible_cpu(cpu) {
-		while (is_expecting(per_cpu_ptr(&lates, cpu)))
+		while (zenpmu_late_is_expecting(per_cpu_ptr(&lates, cpu)))
 			msleep(20);
 	}
 }

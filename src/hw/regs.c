@@ -24,7 +24,7 @@ bool zenpmu_regs_ctl_holds(unsigned int idx, u64 ctl)
 	return !rdmsrq_safe(zenpmu_regs_ctl_msr(idx), &found) && found == ctl;
 }
 
-static unsigned long read_global(u32 msr)
+static unsigned long zenpmu_regs_read_global(u32 msr)
 {
 	u64 value;
 
@@ -34,29 +34,31 @@ static unsigned long read_global(u32 msr)
 	return value & zenpmu_regs_all();
 }
 
-static int write_global(u32 msr, u64 value)
+static int zenpmu_regs_write_global(u32 msr, u64 value)
 {
 	return zenpmu_hw.has_globals ? wrmsrq_safe(msr, value) : 0;
 }
 
 unsigned long zenpmu_regs_read_gates(void)
 {
-	return read_global(MSR_AMD64_PERF_CNTR_GLOBAL_CTL);
+	return zenpmu_regs_read_global(MSR_AMD64_PERF_CNTR_GLOBAL_CTL);
 }
 
 int zenpmu_regs_write_gates(unsigned long counters)
 {
-	return write_global(MSR_AMD64_PERF_CNTR_GLOBAL_CTL, counters);
+	return zenpmu_regs_write_global(MSR_AMD64_PERF_CNTR_GLOBAL_CTL,
+					counters);
 }
 
 unsigned long zenpmu_regs_read_overflows(void)
 {
-	return read_global(MSR_AMD64_PERF_CNTR_GLOBAL_STATUS);
+	return zenpmu_regs_read_global(MSR_AMD64_PERF_CNTR_GLOBAL_STATUS);
 }
 
 int zenpmu_regs_clear_overflows(unsigned long counters)
 {
-	return write_global(MSR_AMD64_PERF_CNTR_GLOBAL_STATUS_CLR, counters);
+	return zenpmu_regs_write_global(MSR_AMD64_PERF_CNTR_GLOBAL_STATUS_CLR,
+					counters);
 }
 
 int zenpmu_regs_wipe(void)

@@ -25,7 +25,7 @@ static const char *failure;
 static bool can_interrupt;
 static int awaited_cpu = -1;
 
-static u64 read_by_msr(void)
+static u64 zenpmu_selftest_read_by_msr(void)
 {
 	u64 value;
 
@@ -33,18 +33,18 @@ static u64 read_by_msr(void)
 		value & ZENPMU_COUNTER_MASK;
 }
 
-static bool has_counted(void)
+static bool zenpmu_selftest_has_counted(void)
 {
-	return read_by_msr() != TEST_PATTERN;
+	return zenpmu_selftest_read_by_msr() != TEST_PATTERN;
 }
 
-static bool has_interrupted(void)
+static bool zenpmu_selftest_has_interrupted(void)
 {
 	return READ_ONCE(awaited_cpu) < 0;
 }
 
 /* Runs counter 0 until @done, or for a while. */
-static bool run_until(u64 ctl, bool (*done)(void))
+static bool zenpmu_selftest_run_until(u64 ctl, bool (*done)(void))
 {
 	unsigned long gates = zenpmu_regs_read_gates();
 	unsigned int us;
@@ -59,7 +59,7 @@ static bool run_until(u64 ctl, bool (*done)(void))
 }
 
 /* KVM drops these bits from what its guests write, and once faulted on them. */
-static bool stores_svm_bits(void)
+static bool zenpmu_selftest_stores_svm_bits(void)
 {
 	bool stored = !zenpmu_regs_write_ctl(0, ZENPMU_CTL_SVM_BITS) &&
 		      zenpmu_regs_ctl_holds(0, ZENPMU_CTL_SVM_BITS);
@@ -74,18 +74,20 @@ const char *zenpmu_selftest_counting(void)
 	if (zenpmu_regs_wipe() || zenpmu_regs_write_ctr(0, TEST_PATTERN) ||
 	    zenpmu_regs_write_gates(zenpmu_regs_read_gates()))
 		return "the registers fault when written";
-	if (read_by_msr() != TEST_PATTERN)
+	if (zenpmu_selftest_read_by_msr() != TEST_PATTERN)
 		return "the registers do not store what is written";
-	if (!run_until(TEST_CTL, has_counted))
+	if (!zenpmu_selftest_run_until(TEST_CTL, zenpmu_selftest_has_counted))
 		return "the counters do not count";
-	if ((zenpmu_regs_read_ctr(0) & ZENPMU_COUNTER_MASK) != read_by_msr())
+	if ((zenpmu_regs_read_ctr(0) & ZENPMU_COUNTER_MASK) !=
+	    zenpmu_selftest_read_by_msr())
 		return "RDPMC faults, or disagrees with RDMSR";
 
-	WRITE_ONCE(zenpmu_hw.lacks_svm_bits, !stores_svm_bits());
+	WRITE_ONCE(zenpmu_hw.lacks_svm_bits,
+		   !zenpmu_selftest_stores_svm_bits());
 	return NULL;
 }
 
-static int selftest_nmi(unsigned int type, struct pt_regs *regs)
+static int zenpmu_selftest_nmi(unsigned int type, struct pt_regs *regs)
 {
 	if (READ_ONCE(awaited_cpu) != smp_processor_id() ||
 	    zenpmu_regs_read_ctr(0) > ZENPMU_MAX_PERIOD)
@@ -94,14 +96,15 @@ static int selftest_nmi(unsigned int type, struct pt_regs *regs)
 	return NMI_HANDLED;
 }
 
-static bool overflow_is_heard(void)
+static bool zenpmu_selftest_try_overflow(void)
 {
 	unsigned long flags;
 	bool heard;
 
 	zenpmu_regs_write_ctr(0, -TEST_PERIOD & ZENPMU_COUNTER_MASK);
 	WRITE_ONCE(awaited_cpu, smp_processor_id());
-	heard = run_until(TEST_CTL | ZENPMU_CTL_INT, has_interrupted);
+	heard = zenpmu_selftest_run_until(TEST_CTL | ZENPMU_CTL_INT,
+					  zenpmu_selftest_has_interrupted);
 
 	/* It may only be late. First this, or it could fall between the two. */
 	local_irq_save(flags);
@@ -113,7 +116,7 @@ static bool overflow_is_heard(void)
 	return heard;
 }
 
-static bool interrupts(void)
+static bool zenpmu_selftest_try_interrupts(void)
 {
 	bool heard = false;
 	unsigned int try;
@@ -123,17 +126,17 @@ static bool interrupts(void)
 
 	zenpmu_regs_route_nmi();
 	for (try = 0; try < TEST_NMI_TRIES && !heard; try++)
-		heard = overflow_is_heard();
+		heard = zenpmu_selftest_try_overflow();
 	zenpmu_regs_check_route();
 	return heard;
 }
 
-static void try_this_cpu(bool listening)
+static void zenpmu_selftest_try_this_cpu(bool listening)
 {
 	preempt_disable();
 	failure = zenpmu_selftest_counting();
 	if (!failure && listening)
-		can_interrupt = interrupts();
+		can_interrupt = zenpmu_selftest_try_interrupts();
 	preempt_enable();
 }
 
@@ -141,23 +144,23 @@ static void try_this_cpu(bool listening)
  * Interrupts are tried only until one has come, since removing the handler
  * takes a grace period. Should they cease, the slow check takes the samples.
  */
-static int try_hardware(void)
+static int zenpmu_selftest_try_hardware(void)
 {
 	bool listening = !can_interrupt;
 	int err = 0;
 
 	if (listening)
-		err = register_nmi_handler(NMI_LOCAL, selftest_nmi, 0,
+		err = register_nmi_handler(NMI_LOCAL, zenpmu_selftest_nmi, 0,
 					   "zenpmu-selftest");
 	if (err)
 		return err;
-	try_this_cpu(listening);
+	zenpmu_selftest_try_this_cpu(listening);
 	if (listening)
 		unregister_nmi_handler(NMI_LOCAL, "zenpmu-selftest");
 	return 0;
 }
 
-static int refuse(int err, const char *reason)
+static int zenpmu_selftest_refuse(int err, const char *reason)
 {
 	if (zenpmu_log_is_due())
 		pr_err("the PMU is refused: %s; in a guest, enable the virtual PMU\n",
@@ -167,14 +170,15 @@ static int refuse(int err, const char *reason)
 
 int zenpmu_selftest(bool idle, u64 ctl)
 {
-	int err = idle ? try_hardware() : 0;
+	int err = idle ? zenpmu_selftest_try_hardware() : 0;
 
 	if (err)
 		return err;
 	if (failure)
-		return refuse(-ENODEV, failure);
+		return zenpmu_selftest_refuse(-ENODEV, failure);
 	if (ctl & ZENPMU_CTL_INT && !can_interrupt)
-		return refuse(-EOPNOTSUPP, "it never interrupts, so it cannot sample");
+		return zenpmu_selftest_refuse(-EOPNOTSUPP,
+					      "it never interrupts, so it cannot sample");
 	/* Such an event would count the host. perf asks for :H unbidden. */
 	if (ctl & ZENPMU_CTL_GUEST_ONLY && READ_ONCE(zenpmu_hw.lacks_svm_bits)) {
 		if (zenpmu_log_is_due())

@@ -6,7 +6,7 @@
  *
  * A counting event is simply given away. A sampling event comes back to us
  * through its overflow handler, and so keeps the drain. Its children inherit
- * that handler without our hearing of them, and use the parent's books.
+ * that handler without our hearing of them, and use the parent's ledger.
  */
 #include <linux/device.h>
 #include <linux/module.h>
@@ -15,9 +15,9 @@
 #include <zenpmu/borrow.h>
 #include <zenpmu/compat.h>
 #include <zenpmu/drain.h>
-#include <zenpmu/enrol.h>
 #include <zenpmu/log.h>
 #include <zenpmu/sample.h>
+#include <zenpmu/track.h>
 
 static struct pmu *borrower, *lender;
 static bool has_wrapped;
@@ -46,7 +46,7 @@ void zenpmu_borrow_init(struct pmu *ours)
 
 void zenpmu_borrow_exit(void)
 {
-	/* A task may have been preempted on its way out of destroy(). */
+	/* A task may have been preempted on its way out of zenpmu_borrow_destroy(). */
 	if (ZENPMU_KEEPS_PMU_AT_FREE && has_wrapped)
 		synchronize_rcu_tasks();
 }
@@ -66,10 +66,11 @@ bool zenpmu_borrow_has_group(struct perf_event *event)
 }
 
 /* The core has seen to the rate limit, BPF, the event's limit and its signal. */
-static void overflow(struct perf_event *event, struct perf_sample_data *data,
-		     struct pt_regs *regs)
+static void zenpmu_borrow_overflow(struct perf_event *event,
+				   struct perf_sample_data *data,
+				   struct pt_regs *regs)
 {
-	struct zenpmu_event *ze = zenpmu_event(zenpmu_parent(event));
+	struct zenpmu_event *ze = zenpmu_event(zenpmu_parent_event(event));
 	struct zenpmu_parcel parcel = {
 		.stream = ze->stream,
 		.event = event,
@@ -77,7 +78,7 @@ static void overflow(struct perf_event *event, struct perf_sample_data *data,
 		.sum = { 1, data->period },
 	};
 
-	zenpmu_book(parcel.ledger, ZENPMU_ACCEPTED, 1);
+	zenpmu_ledger_add(parcel.ledger, ZENPMU_ACCEPTED, 1);
 	zenpmu_drain_accept(&parcel, ze->stream->output, data,
 			    zenpmu_sample_regs(event, regs));
 }
@@ -89,33 +90,33 @@ void zenpmu_borrow_inject(struct perf_event *event)
 
 	perf_fetch_caller_regs(&regs);
 	perf_sample_data_init(&data, 0, 0);
-	overflow(event, &data, &regs);
+	zenpmu_borrow_overflow(event, &data, &regs);
 }
 
 /*
  * We saw no count go by. This one is short by what IOC_RESET has cleared. After
  * IOC_PERIOD no part of the period is left, even if none of it has passed.
  */
-static void book_count(struct perf_event *event)
+static void zenpmu_borrow_account_count(struct perf_event *event)
 {
 	struct zenpmu_ledger *ledger = &zenpmu_event(event)->ledger;
 	s64 count = local64_read(&event->count);
 	s64 unfinished = event->hw.last_period -
 			 local64_read(&event->hw.period_left);
 
-	zenpmu_book(ledger, ZENPMU_COUNTED,
-		    count + atomic64_read(&event->child_count));
-	zenpmu_book(ledger, ZENPMU_PERIOD_UNFINISHED,
-		    max(min(unfinished, count), 0LL));
+	zenpmu_ledger_add(ledger, ZENPMU_COUNTED,
+			  count + atomic64_read(&event->child_count));
+	zenpmu_ledger_add(ledger, ZENPMU_PERIOD_UNFINISHED,
+			  max(min(unfinished, count), 0LL));
 }
 
-static void destroy(struct perf_event *event)
+static void zenpmu_borrow_destroy(struct perf_event *event)
 {
 	void (*lenders)(struct perf_event *event);
 
 	lenders = zenpmu_event(event)->lender_destroy;
-	book_count(event);
-	zenpmu_unenrol(event);
+	zenpmu_borrow_account_count(event);
+	zenpmu_untrack_event(event);
 	lenders(event);
 	zenpmu_return_event(event, borrower);
 }
@@ -124,24 +125,24 @@ static void destroy(struct perf_event *event)
  * The core refuses these after our event_init, and on some kernels would then
  * drop our module's reference a second time.
  */
-static bool core_will_refuse(const struct perf_event_attr *attr)
+static bool zenpmu_borrow_core_will_refuse(const struct perf_event_attr *attr)
 {
 	return (attr->sample_regs_user | attr->sample_regs_intr) &
 	       PERF_REG_EXTENDED_MASK;
 }
 
-static int wrap(struct perf_event *event, u64 config)
+static int zenpmu_borrow_wrap(struct perf_event *event, u64 config)
 {
 	int err;
 
-	if (core_will_refuse(&event->attr))
+	if (zenpmu_borrow_core_will_refuse(&event->attr))
 		return -EOPNOTSUPP;
 
 	event->pmu = lender;
 	err = lender->event_init(event);
 	if (err)
 		return err;
-	err = zenpmu_enrol(event, config);
+	err = zenpmu_track_event(event, config);
 	if (err) {
 		event->destroy(event);
 		event->destroy = NULL;
@@ -149,13 +150,13 @@ static int wrap(struct perf_event *event, u64 config)
 	}
 
 	zenpmu_event(event)->lender_destroy = event->destroy;
-	event->destroy = destroy;
-	event->overflow_handler = overflow;
+	event->destroy = zenpmu_borrow_destroy;
+	event->overflow_handler = zenpmu_borrow_overflow;
 	WRITE_ONCE(has_wrapped, true);
 	return 0;
 }
 
-static void announce(const char *because)
+static void zenpmu_borrow_log(const char *because)
 {
 	if (zenpmu_log_is_due())
 		pr_info("borrowing the cpu driver's counters, because %s; this keeps the lossless drain, and gives up shared counters, cheap switches and varied slices\n",
@@ -170,12 +171,13 @@ int zenpmu_borrow(struct perf_event *event, u64 config, const char *because)
 	event->attr.config = config;
 	event->hw.state = 0;
 
-	err = is_sampling_event(event) ? wrap(event, config) : 0;
+	err = is_sampling_event(event) ? zenpmu_borrow_wrap(event, config) : 0;
 	if (err)
 		return err;
-	zenpmu_book(is_sampling_event(event) ? &zenpmu_event(event)->ledger :
-					       &zenpmu_house_ledger,
-		    ZENPMU_BORROWED, 1);
-	announce(because);
+	zenpmu_ledger_add(is_sampling_event(event) ?
+				  &zenpmu_event(event)->ledger :
+				  &zenpmu_global_ledger,
+			  ZENPMU_BORROWED, 1);
+	zenpmu_borrow_log(because);
 	return is_sampling_event(event) ? 0 : -ENOENT;
 }

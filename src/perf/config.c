@@ -4,9 +4,9 @@
  * what this driver cannot honour, ENOENT for an event that this CPU lacks.
  */
 #include <zenpmu/config.h>
-#include <zenpmu/family.h>
 #include <zenpmu/generic.h>
 #include <zenpmu/params.h>
+#include <zenpmu/parent.h>
 
 /* Clients of "cpu" may pass whole control values, and it ignores these bits. */
 #define SET_BY_ATTR	(ZENPMU_CTL_USR | ZENPMU_CTL_OS | ZENPMU_CTL_INT | \
@@ -20,13 +20,13 @@
  * probe can see it, so such a member is refused on all of them. That goes for
  * a borrowed counter too, whose overflows would reach us after destroy.
  */
-static bool outstays_leader(const struct perf_event *event)
+static bool zenpmu_config_outstays_leader(const struct perf_event *event)
 {
 	return event->group_leader->attr.remove_on_exec &&
 	       !event->attr.remove_on_exec;
 }
 
-static int check_features(struct perf_event *event)
+static int zenpmu_config_check_features(struct perf_event *event)
 {
 	const struct perf_event_attr *attr = &event->attr;
 	size_t known = offsetofend(struct perf_event_attr, sig_data);
@@ -40,11 +40,11 @@ static int check_features(struct perf_event *event)
 	if (attr->config2 ||
 	    memchr_inv((const char *)attr + known, 0, sizeof(*attr) - known))
 		return -EINVAL;
-	return outstays_leader(event) ? -EINVAL : 0;
+	return zenpmu_config_outstays_leader(event) ? -EINVAL : 0;
 }
 
 /* A generic name that came as a format term: one bit, and no code beside it. */
-static int decode_generic(u64 bits, u64 *config)
+static int zenpmu_config_decode_generic(u64 bits, u64 *config)
 {
 	const struct zenpmu_generic_event *generic = zenpmu_generic_events;
 	const struct zenpmu_named_event *row;
@@ -67,7 +67,7 @@ static int decode_generic(u64 bits, u64 *config)
 int zenpmu_config_decode(struct perf_event *event, u64 *config)
 {
 	u64 generic = event->attr.config1 >> ZENPMU_GENERIC_SHIFT;
-	int err = check_features(event);
+	int err = zenpmu_config_check_features(event);
 
 	if (err)
 		return err;
@@ -83,7 +83,7 @@ int zenpmu_config_decode(struct perf_event *event, u64 *config)
 	/* Event 0xfff would merge the counter with somebody else's. */
 	if ((*config & ZENPMU_CTL_EVENT) == ZENPMU_CTL_EVENT)
 		return -EINVAL;
-	return generic ? decode_generic(generic, config) : 0;
+	return generic ? zenpmu_config_decode_generic(generic, config) : 0;
 }
 
 u64 zenpmu_config_ctl(struct perf_event *event, u64 config)
@@ -114,7 +114,8 @@ struct demand {
 };
 
 /* Returns whether the counters still suffice. Equal counting events share. */
-static bool add_demand(struct demand *demand, struct perf_event *event)
+static bool zenpmu_config_add_demand(struct demand *demand,
+				     struct perf_event *event)
 {
 	u64 key = event->hw.config;
 	unsigned int i;
@@ -135,15 +136,16 @@ int zenpmu_config_check_group(struct perf_event *event)
 	struct perf_event *member = event->group_leader;
 	struct demand demand = {};
 
-	if (!add_demand(&demand, event))
+	if (!zenpmu_config_add_demand(&demand, event))
 		return -EINVAL;
 	if (member == event)
 		return 0;
 
 	/* Disabled members count too: they may be enabled at any time. */
 	for (; member; member = zenpmu_next_in_group(member)) {
-		if (member->pmu == event->pmu ? !add_demand(&demand, member) :
-						!is_software_event(member))
+		if (member->pmu == event->pmu ?
+			    !zenpmu_config_add_demand(&demand, member) :
+			    !is_software_event(member))
 			return -EINVAL;
 	}
 	return 0;

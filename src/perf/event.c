@@ -5,25 +5,25 @@
 #include <zenpmu/borrow.h>
 #include <zenpmu/claim.h>
 #include <zenpmu/config.h>
-#include <zenpmu/enrol.h>
 #include <zenpmu/event.h>
 #include <zenpmu/generic.h>
+#include <zenpmu/knob_sched.h>
 #include <zenpmu/log.h>
-#include <zenpmu/steer.h>
 #include <zenpmu/stream.h>
+#include <zenpmu/track.h>
 
-static void destroy(struct perf_event *event)
+static void zenpmu_event_destroy(struct perf_event *event)
 {
 	if (!event->parent)
 		zenpmu_claim_put();
-	zenpmu_unenrol(event);
+	zenpmu_untrack_event(event);
 }
 
 /*
  * 6.1 leaves a pointer to our PMU in a task's context, which outlives its
  * events and holds no module reference. Unloading would oops at a later switch.
  */
-static void pin_module_if_needed(struct perf_event *event)
+static void zenpmu_event_pin_module(struct perf_event *event)
 {
 	static atomic_t pinned;
 
@@ -33,7 +33,8 @@ static void pin_module_if_needed(struct perf_event *event)
 }
 
 /* -EBUSY if the counters are not to be had, and then @obstacle says why. */
-static int own(struct perf_event *event, u64 config, const char **obstacle)
+static int zenpmu_event_open_own(struct perf_event *event, u64 config,
+				 const char **obstacle)
 {
 	int err;
 
@@ -45,17 +46,17 @@ static int own(struct perf_event *event, u64 config, const char **obstacle)
 	err = zenpmu_claim_get(event->hw.config, obstacle);
 	if (err)
 		return err;
-	err = zenpmu_enrol(event, config);
+	err = zenpmu_track_event(event, config);
 	if (err) {
 		zenpmu_claim_put();
 		return err;
 	}
-	event->destroy = destroy;
-	pin_module_if_needed(event);
+	event->destroy = zenpmu_event_destroy;
+	zenpmu_event_pin_module(event);
 	return 0;
 }
 
-static void explain_busy(void)
+static void zenpmu_event_explain_busy(void)
 {
 	if (!zenpmu_log_is_due())
 		return;
@@ -69,20 +70,20 @@ static void explain_busy(void)
  * Hotplug, or on some kernels an exec, has detached the leader. The core would
  * still add a member, and later free the leader without unlinking it.
  */
-static bool leader_is_detached(struct perf_event *event)
+static bool zenpmu_event_leader_is_detached(struct perf_event *event)
 {
 	return event->group_leader != event &&
 	       !(event->group_leader->attach_state & PERF_ATTACH_GROUP);
 }
 
-static int open(struct perf_event *event)
+static int zenpmu_event_open(struct perf_event *event)
 {
 	bool may_borrow = zenpmu_borrow_is_allowed();
 	const char *obstacle = NULL;
 	u64 config;
 	int err;
 
-	if (leader_is_detached(event))
+	if (zenpmu_event_leader_is_detached(event))
 		return -ENODEV;
 	err = zenpmu_config_decode(event, &config);
 	if (err)
@@ -90,24 +91,24 @@ static int open(struct perf_event *event)
 	if (may_borrow && zenpmu_borrow_has_group(event))
 		return zenpmu_borrow(event, config, "the event's group is cpu's");
 
-	err = own(event, config, &obstacle);
+	err = zenpmu_event_open_own(event, config, &obstacle);
 	if (!obstacle)
 		return err;
 	if (may_borrow)
 		return zenpmu_borrow(event, config, obstacle);
-	explain_busy();
+	zenpmu_event_explain_busy();
 	return err;
 }
 
 /* The parent has been validated, and holds the claim. */
-static int inherit(struct perf_event *event)
+static int zenpmu_event_inherit(struct perf_event *event)
 {
-	int err = zenpmu_enrol(event, 0);
+	int err = zenpmu_track_event(event, 0);
 
 	if (err)
 		return err;
 	event->hw.config = event->parent->hw.config;
-	event->destroy = destroy;
+	event->destroy = zenpmu_event_destroy;
 	return 0;
 }
 
@@ -118,9 +119,10 @@ int zenpmu_event_init(struct perf_event *event)
 		return -ENOENT;
 
 	event->hw.state = PERF_HES_STOPPED | PERF_HES_UPTODATE;
-	if (zenpmu_knobs_present() && zenpmu_steer_is_nudge(event))
+	if (zenpmu_knobs_present() && zenpmu_knob_sched_is_dummy(event))
 		return 0;
-	return event->parent ? inherit(event) : open(event);
+	return event->parent ? zenpmu_event_inherit(event) :
+			       zenpmu_event_open(event);
 }
 
 void zenpmu_event_mapped(struct perf_event *event, struct mm_struct *mm)

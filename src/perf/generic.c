@@ -39,14 +39,14 @@ static const struct {
 };
 
 /* These two return NULL for an event that no Zen has. */
-static const char *hardware_name(u64 id)
+static const char *zenpmu_generic_hardware_name(u64 id)
 {
 	if (id >= PERF_COUNT_HW_MAX)
 		return ERR_PTR(-EINVAL);
 	return hardware[array_index_nospec(id, PERF_COUNT_HW_MAX)];
 }
 
-static const char *cache_name(u64 id)
+static const char *zenpmu_generic_cache_name(u64 id)
 {
 	u8 cache = id, op = id >> 8;
 	u64 result = id >> 16;
@@ -71,7 +71,8 @@ bool zenpmu_generic_serves(const struct perf_event_attr *attr)
 int zenpmu_generic_decode(const struct perf_event_attr *attr, u64 *config)
 {
 	const char *name = attr->type == PERF_TYPE_HARDWARE ?
-			   hardware_name(attr->config) : cache_name(attr->config);
+				   zenpmu_generic_hardware_name(attr->config) :
+				   zenpmu_generic_cache_name(attr->config);
 	const struct zenpmu_named_event *row;
 
 	if (IS_ERR(name))
@@ -83,7 +84,7 @@ int zenpmu_generic_decode(const struct perf_event_attr *attr, u64 *config)
 	return 0;
 }
 
-static int scout_event_init(struct perf_event *event)
+static int zenpmu_generic_dummy_init(struct perf_event *event)
 {
 	return -ENOENT;
 }
@@ -94,19 +95,19 @@ static int scout_event_init(struct perf_event *event)
  */
 int zenpmu_generic_check_vacancy(void)
 {
-	static struct pmu scout = {
+	static struct pmu dummy = {
 		.module = THIS_MODULE,
 		.task_ctx_nr = perf_invalid_context,
-		.event_init = scout_event_init,
+		.event_init = zenpmu_generic_dummy_init,
 	};
-	int err = perf_pmu_register(&scout, "zenpmu", -1);
+	int err = perf_pmu_register(&dummy, "zenpmu", -1);
 
 	if (err)
 		return err;
-	if (zenpmu_find_cpu_pmu(&scout)) {
+	if (zenpmu_find_cpu_pmu(&dummy)) {
 		pr_err("primary=1 is refused: the cpu driver is present; boot with initcall_blacklist=init_hw_perf_events\n");
 		err = -EBUSY;
 	}
-	perf_pmu_unregister(&scout);
+	perf_pmu_unregister(&dummy);
 	return err;
 }

@@ -12,29 +12,30 @@
 #include <zenpmu/drain.h>
 #include <zenpmu/event.h>
 #include <zenpmu/generic.h>
+#include <zenpmu/knob_sched.h>
 #include <zenpmu/log.h>
 #include <zenpmu/mux.h>
 #include <zenpmu/pmu.h>
 #include <zenpmu/sampler.h>
-#include <zenpmu/steer.h>
 #include <zenpmu/sysfs.h>
 #include <zenpmu/watch.h>
 
-static __always_inline bool is_running(const struct perf_event *event)
+static __always_inline bool
+zenpmu_pmu_is_running(const struct perf_event *event)
 {
 	return !(READ_ONCE(event->hw.state) & PERF_HES_STOPPED);
 }
 
-static __always_inline void update_userpage(struct perf_event *event)
+static __always_inline void zenpmu_pmu_update_userpage(struct perf_event *event)
 {
 	/* Only a hint: the core looks again, under RCU. */
 	if (unlikely(data_race(event->rb)))
 		perf_event_update_userpage(event);
 }
 
-static __always_inline void start_counting(struct zenpmu_cpu *cpu,
-					   struct perf_event *event,
-					   struct zenpmu_counter *c)
+static __always_inline void zenpmu_pmu_start_counting(struct zenpmu_cpu *cpu,
+						      struct perf_event *event,
+						      struct zenpmu_counter *c)
 {
 	zenpmu_log("start", event, ZENPMU_NO_COUNTER);
 	zenpmu_counter_run(cpu, c);
@@ -43,7 +44,8 @@ static __always_inline void start_counting(struct zenpmu_cpu *cpu,
 	WRITE_ONCE(event->hw.state, 0);
 }
 
-static void start_sampling(struct zenpmu_cpu *cpu, struct perf_event *event)
+static void zenpmu_pmu_start_sampling(struct zenpmu_cpu *cpu,
+				      struct perf_event *event)
 {
 	/* It has reached IOC_REFRESH's limit and is being disabled. */
 	if (event->pending_disable)
@@ -52,9 +54,9 @@ static void start_sampling(struct zenpmu_cpu *cpu, struct perf_event *event)
 	zenpmu_sampler_start(cpu, event);
 }
 
-static __always_inline void mark_stopped(struct perf_event *event)
+static __always_inline void zenpmu_pmu_mark_stopped(struct perf_event *event)
 {
-	if (zenpmu_log_is_on() && is_running(event))
+	if (zenpmu_log_is_on() && zenpmu_pmu_is_running(event))
 		zenpmu_log("stop", event, ZENPMU_NO_COUNTER);
 	WRITE_ONCE(event->hw.state, PERF_HES_STOPPED | PERF_HES_UPTODATE);
 }
@@ -63,31 +65,33 @@ static void zenpmu_pmu_start(struct perf_event *event, int flags)
 {
 	struct zenpmu_cpu *cpu = this_cpu_ptr(&zenpmu_cpus);
 
-	if (is_running(event))
+	if (zenpmu_pmu_is_running(event))
 		return;
 	if (is_sampling_event(event))
-		start_sampling(cpu, event);
+		zenpmu_pmu_start_sampling(cpu, event);
 	else
-		start_counting(cpu, event, zenpmu_event(event)->counter);
+		zenpmu_pmu_start_counting(cpu, event,
+					  zenpmu_event(event)->counter);
 }
 
 static noinline void zenpmu_pmu_stop(struct perf_event *event, int flags)
 {
-	if (!is_running(event))
+	if (!zenpmu_pmu_is_running(event))
 		return;
 	if (is_sampling_event(event)) {
 		zenpmu_log("stop", event, ZENPMU_NO_COUNTER);
 		zenpmu_sampler_stop(this_cpu_ptr(&zenpmu_cpus), event);
 	} else {
 		zenpmu_counter_update(event, ZENPMU_COUNTING);
-		mark_stopped(event);
+		zenpmu_pmu_mark_stopped(event);
 	}
 }
 
 static void zenpmu_pmu_read(struct perf_event *event)
 {
 	/* Another PMU's NMI, or a tracepoint, can read during a self-test. */
-	if (!is_running(event) || __this_cpu_read(zenpmu_watches.adrift))
+	if (!zenpmu_pmu_is_running(event) ||
+	    __this_cpu_read(zenpmu_watches.unreadable))
 		return;
 	if (is_sampling_event(event))
 		zenpmu_counter_update(event, ZENPMU_SAMPLING);
@@ -96,7 +100,7 @@ static void zenpmu_pmu_read(struct perf_event *event)
 }
 
 /* The core adds a group's members in order, and passes over disabled ones. */
-static __always_inline bool completes_group(struct perf_event *event)
+static __always_inline bool zenpmu_pmu_completes_group(struct perf_event *event)
 {
 	struct perf_event *leader = event->group_leader;
 
@@ -108,8 +112,8 @@ static __always_inline bool completes_group(struct perf_event *event)
 	return true;
 }
 
-static __always_inline void start_member(struct zenpmu_cpu *cpu,
-					 struct perf_event *event)
+static __always_inline void zenpmu_pmu_start_member(struct zenpmu_cpu *cpu,
+						    struct perf_event *event)
 {
 	struct zenpmu_event *ze = zenpmu_event(event);
 	struct zenpmu_counter *c = ze->counter;
@@ -118,16 +122,16 @@ static __always_inline void start_member(struct zenpmu_cpu *cpu,
 		return;
 	zenpmu_slices_resume(&ze->slices, event);
 	if (likely(!is_sampling_event(event))) {
-		start_counting(cpu, event, c);
+		zenpmu_pmu_start_counting(cpu, event, c);
 	} else {
-		start_sampling(cpu, event);
-		zenpmu_stream_notice(ze->stream, zenpmu_parent(event));
+		zenpmu_pmu_start_sampling(cpu, event);
+		zenpmu_stream_notice(ze->stream, zenpmu_parent_event(event));
 	}
-	update_userpage(event);
+	zenpmu_pmu_update_userpage(event);
 }
 
-/* Out of line, as is read_group(): the other members save fewer registers. */
-static noinline void start_group(struct perf_event *leader)
+/* Out of line, as is zenpmu_pmu_read_group(): the other members save fewer registers. */
+static noinline void zenpmu_pmu_start_group(struct perf_event *leader)
 {
 	struct zenpmu_cpu *cpu = this_cpu_ptr(&zenpmu_cpus);
 	struct perf_event *event = leader;
@@ -135,7 +139,7 @@ static noinline void start_group(struct perf_event *leader)
 	cpu->read_together = NULL;
 	do {
 		if (likely(event->pmu == &zenpmu_pmu))
-			start_member(cpu, event);
+			zenpmu_pmu_start_member(cpu, event);
 		event = list_next_entry(event, sibling_list);
 	} while (event != leader);
 }
@@ -146,9 +150,9 @@ static int zenpmu_pmu_add(struct perf_event *event, int flags)
 	struct zenpmu_counter *c;
 
 	if (zenpmu_knobs_present()) {
-		if (zenpmu_steer_is_nudge(event))
+		if (zenpmu_knob_sched_is_dummy(event))
 			return 0;
-		if (zenpmu_steer_refuses(event))
+		if (zenpmu_knob_sched_refuses(event))
 			return -EAGAIN;
 	}
 
@@ -166,9 +170,9 @@ static int zenpmu_pmu_add(struct perf_event *event, int flags)
 	zenpmu_log("allocate", event, c->idx);
 
 	if (zenpmu_knobs_present())
-		zenpmu_steer_added(event);
-	if (completes_group(event) && flags & PERF_EF_START)
-		start_group(event->group_leader);
+		zenpmu_knob_sched_add(event);
+	if (zenpmu_pmu_completes_group(event) && flags & PERF_EF_START)
+		zenpmu_pmu_start_group(event->group_leader);
 	return 0;
 }
 
@@ -178,12 +182,13 @@ static int zenpmu_pmu_add(struct perf_event *event, int flags)
  * theirs do not read again. If the leader is leaving alone, the core gives the
  * others new leaders, and for them this was one more read.
  */
-static noinline void read_group(struct perf_event *leader)
+static noinline void zenpmu_pmu_read_group(struct perf_event *leader)
 {
 	struct perf_event *event = leader;
 
 	do {
-		if (likely(event->pmu == &zenpmu_pmu && is_running(event) &&
+		if (likely(event->pmu == &zenpmu_pmu &&
+			   zenpmu_pmu_is_running(event) &&
 			   !is_sampling_event(event)))
 			zenpmu_counter_update(event, ZENPMU_COUNTING);
 		event = list_next_entry(event, sibling_list);
@@ -191,14 +196,14 @@ static noinline void read_group(struct perf_event *leader)
 	__this_cpu_write(zenpmu_cpus.read_together, leader);
 }
 
-static noinline void evict_sampler(struct perf_event *event)
+static noinline void zenpmu_pmu_evict_sampler(struct perf_event *event)
 {
 	zenpmu_pmu_stop(event, PERF_EF_UPDATE);
 	/* After the stop, which may have queued one more. */
 	zenpmu_drain_evict(zenpmu_event(event)->stream);
 }
 
-static __always_inline void release(struct perf_event *event)
+static __always_inline void zenpmu_pmu_release(struct perf_event *event)
 {
 	struct zenpmu_counter *c;
 
@@ -212,23 +217,23 @@ static __always_inline void release(struct perf_event *event)
 static void zenpmu_pmu_del(struct perf_event *event, int flags)
 {
 	if (zenpmu_knobs_present()) {
-		if (zenpmu_steer_is_nudge(event))
+		if (zenpmu_knob_sched_is_dummy(event))
 			return;
-		zenpmu_steer_removed(event);
+		zenpmu_knob_sched_del(event);
 	}
 
 	if (event == event->group_leader)
-		read_group(event);
+		zenpmu_pmu_read_group(event);
 	if (unlikely(is_sampling_event(event)))
-		evict_sampler(event);
+		zenpmu_pmu_evict_sampler(event);
 	else if (likely(event->group_leader ==
 			__this_cpu_read(zenpmu_cpus.read_together)))
-		mark_stopped(event);
+		zenpmu_pmu_mark_stopped(event);
 	else
 		zenpmu_pmu_stop(event, PERF_EF_UPDATE);
 
-	release(event);
-	update_userpage(event);
+	zenpmu_pmu_release(event);
+	zenpmu_pmu_update_userpage(event);
 }
 
 /* No event_idx: a user's RDPMC on a shared counter would show others' counts. */
@@ -247,7 +252,7 @@ struct pmu zenpmu_pmu = {
 	.read		= zenpmu_pmu_read,
 };
 
-static int register_as_cpu(void)
+static int zenpmu_pmu_register_as_cpu(void)
 {
 	return zenpmu_generic_check_vacancy() ?:
 	       perf_pmu_register(&zenpmu_pmu, "cpu", PERF_TYPE_RAW);
@@ -260,8 +265,9 @@ int zenpmu_pmu_register(void)
 	zenpmu_pmu.attr_groups = zenpmu_sysfs_create();
 	if (!zenpmu_pmu.attr_groups)
 		return -ENOMEM;
-	err = zenpmu_params.primary ? register_as_cpu() :
-				      perf_pmu_register(&zenpmu_pmu, "zenpmu", -1);
+	err = zenpmu_params.primary ?
+		      zenpmu_pmu_register_as_cpu() :
+		      perf_pmu_register(&zenpmu_pmu, "zenpmu", -1);
 	if (err) {
 		zenpmu_sysfs_free();
 		return err;

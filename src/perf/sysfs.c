@@ -47,15 +47,16 @@ static const struct attribute_group *groups[] = {
 	&folders[FORMAT], &folders[EVENTS], &folders[CAPS], NULL
 };
 
-static ssize_t text_show(struct device *dev, struct device_attribute *attr,
-			 char *buf)
+static ssize_t zenpmu_sysfs_show(struct device *dev,
+				 struct device_attribute *attr, char *buf)
 {
 	return sysfs_emit(buf, "%s\n",
 			  container_of(attr, struct text_file, attr)->text);
 }
 
-static __printf(3, 4) bool add(enum folder folder, const char *name,
-			       const char *format, ...)
+static __printf(3, 4) bool zenpmu_sysfs_add(enum folder folder,
+					    const char *name,
+					    const char *format, ...)
 {
 	struct attribute **slot = files[folder];
 	struct text_file *file;
@@ -79,59 +80,68 @@ static __printf(3, 4) bool add(enum folder folder, const char *name,
 	sysfs_attr_init(&file->attr.attr);
 	file->attr.attr.name = name;
 	file->attr.attr.mode = 0444;
-	file->attr.show = text_show;
+	file->attr.show = zenpmu_sysfs_show;
 	*slot = &file->attr.attr;
 	return true;
 }
 
-static bool add_format(const char *name, const char *word, unsigned long bits)
+static bool zenpmu_sysfs_add_format(const char *name, const char *word,
+				    unsigned long bits)
 {
-	return add(FORMAT, name, "%s:%*pbl", word, BITS_PER_LONG, &bits);
+	return zenpmu_sysfs_add(FORMAT, name, "%s:%*pbl", word, BITS_PER_LONG,
+				&bits);
 }
 
-static bool add_event(const char *name, const struct zenpmu_named_event *row)
+static bool zenpmu_sysfs_add_event(const char *name,
+				   const struct zenpmu_named_event *row)
 {
 	if (!row->umask)
-		return add(EVENTS, name, "event=0x%02x", row->event);
-	return add(EVENTS, name, "event=0x%02x,umask=0x%02x", row->event,
-		   row->umask);
+		return zenpmu_sysfs_add(EVENTS, name, "event=0x%02x",
+					row->event);
+	return zenpmu_sysfs_add(EVENTS, name, "event=0x%02x,umask=0x%02x",
+				row->event, row->umask);
 }
 
-static bool add_generic(unsigned int i)
+static bool zenpmu_sysfs_add_generic(unsigned int i)
 {
 	const struct zenpmu_generic_event *generic = &zenpmu_generic_events[i];
 	const struct zenpmu_named_event *row = zenpmu_catalog_find(generic->ours);
 
 	/* Also where the CPU lacks it, so that the open is ours to refuse. */
 	if (zenpmu_names_are_formats())
-		return add_format(generic->name, "config1",
-				  BIT(ZENPMU_GENERIC_SHIFT + i));
-	return !row || add_event(generic->name, row);
+		return zenpmu_sysfs_add_format(generic->name, "config1",
+					       BIT(ZENPMU_GENERIC_SHIFT + i));
+	return !row || zenpmu_sysfs_add_event(generic->name, row);
 }
 
-static bool add_caps(void)
+static bool zenpmu_sysfs_add_caps(void)
 {
 	enum zenpmu_generation generation = zenpmu_hw.generation;
 
-	return add(CAPS, "counters", "%u", zenpmu_hw.nr_counters) &&
-	       add(CAPS, "max_precise", "0") &&
+	return zenpmu_sysfs_add(CAPS, "counters", "%u",
+				zenpmu_hw.nr_counters) &&
+	       zenpmu_sysfs_add(CAPS, "max_precise", "0") &&
 	       (generation == ZENPMU_UNKNOWN ?
-		add(CAPS, "generation", "unknown") :
-		add(CAPS, "generation", "zen%d", generation));
+			zenpmu_sysfs_add(CAPS, "generation", "unknown") :
+			zenpmu_sysfs_add(CAPS, "generation", "zen%d",
+					 generation));
 }
 
 const struct attribute_group **zenpmu_sysfs_create(void)
 {
 	const struct zenpmu_named_event *row;
-	bool ok = add_caps() && add_format("steady", "config1", ZENPMU_STEADY);
+	bool ok = zenpmu_sysfs_add_caps() &&
+		  zenpmu_sysfs_add_format("steady", "config1", ZENPMU_STEADY);
 	unsigned int i;
 
 	for (i = 0; ok && i < ARRAY_SIZE(fields); i++)
-		ok = add_format(fields[i].name, "config", fields[i].bits);
+		ok = zenpmu_sysfs_add_format(fields[i].name, "config",
+					     fields[i].bits);
 	for (i = 0; ok && zenpmu_generic_events[i].name; i++)
-		ok = add_generic(i);
+		ok = zenpmu_sysfs_add_generic(i);
 	for (row = zenpmu_catalog; ok && row->name; row++)
-		ok = !zenpmu_catalog_has(row) || add_event(row->name, row);
+		ok = !zenpmu_catalog_has(row) ||
+		     zenpmu_sysfs_add_event(row->name, row);
 
 	if (ok)
 		return groups;

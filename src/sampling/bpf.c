@@ -18,8 +18,8 @@ struct raw_record {
 	u32 pad;
 };
 
-static void pose_as_tracepoint(struct perf_event *event, u64 weight,
-			       struct pt_regs *regs)
+static void zenpmu_bpf_run_as_tracepoint(struct perf_event *event, u64 weight,
+					 struct pt_regs *regs)
 {
 	struct hlist_head list = { .first = &event->hlist_entry };
 	int context = perf_swevent_get_recursion_context();
@@ -49,8 +49,8 @@ static void pose_as_tracepoint(struct perf_event *event, u64 weight,
 #else
 
 /* Such a kernel cannot attach a program in the first place. */
-static void pose_as_tracepoint(struct perf_event *event, u64 weight,
-			       struct pt_regs *regs)
+static void zenpmu_bpf_run_as_tracepoint(struct perf_event *event, u64 weight,
+					 struct pt_regs *regs)
 {
 }
 
@@ -72,7 +72,8 @@ bool zenpmu_bpf_deliver(const struct zenpmu_parcel *parcel,
 	event->hw.interrupts = 0;
 	event->pending_kill = 0;
 	/* It divides by the weight, and an injected sample has none. */
-	pose_as_tracepoint(event, max(parcel->sum.weight, 1ULL), regs);
+	zenpmu_bpf_run_as_tracepoint(event, max(parcel->sum.weight, 1ULL),
+				     regs);
 	filtered = !event->pending_kill;
 	if (filtered)
 		event->pending_kill = pending_kill;

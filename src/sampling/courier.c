@@ -112,7 +112,7 @@ static void set_probing(bool on)
 	else if (tracepoint_probe_register(sys_enter, reader_calls, NULL))
 		return;
 	probing = on;
-	zenpmu_hold(ZENPMU_LIVE_PROBES, on ? 1 : -1);
+	zenpmu_live_add(ZENPMU_LIVE_PROBES, on ? 1 : -1);
 }
 
 static void set_polling(bool on)
@@ -120,7 +120,7 @@ static void set_polling(bool on)
 	if (on == polling)
 		return;
 	polling = on;
-	zenpmu_hold(ZENPMU_LIVE_TIMERS, on ? 1 : -1);
+	zenpmu_live_add(ZENPMU_LIVE_TIMERS, on ? 1 : -1);
 }
 
 static void list_stream(struct zenpmu_stream *stream)

@@ -23,7 +23,7 @@ struct outlook {
 
 static bool is_paused(struct zenpmu_stream *stream)
 {
-	return zenpmu_knob_value(&stream->family->knob[ZENPMU_PAUSE_DRAIN]);
+	return zenpmu_knob_value(&stream->parent->knob[ZENPMU_PAUSE_DRAIN]);
 }
 
 /*
@@ -144,8 +144,9 @@ static bool is_due(const struct outlook *o)
 static void book_queued(struct zenpmu_stream *stream, struct perf_event *parent,
 			s64 overflows, s64 weight)
 {
-	zenpmu_book(&stream->family->ledger, ZENPMU_QUEUED, overflows);
-	zenpmu_book(&stream->family->ledger, ZENPMU_PERIOD_QUEUED, weight);
+	zenpmu_ledger_add(&stream->parent->ledger, ZENPMU_QUEUED, overflows);
+	zenpmu_ledger_add(&stream->parent->ledger, ZENPMU_PERIOD_QUEUED,
+			  weight);
 	zenpmu_charge_lost(stream, parent, overflows);
 }
 
@@ -173,7 +174,8 @@ static noinline void enqueue(const struct zenpmu_parcel *parcel,
 	if (zenpmu_queue_skip(&backlog->queue, weight) ||
 	    zenpmu_capture(&backlog->queue, &stream->layout, backlog->unwinder,
 			   parcel->event, weight, regs))
-		book_queued(stream, zenpmu_parent(parcel->event), 1, weight);
+		book_queued(stream, zenpmu_parent_event(parcel->event), 1,
+			    weight);
 	else
 		zenpmu_emit_drop(parcel, ZENPMU_DROPPED_BACKLOG_FULL);
 
@@ -207,7 +209,7 @@ void zenpmu_drain_accept(const struct zenpmu_parcel *parcel,
 {
 	struct zenpmu_stream *stream = parcel->stream;
 	struct perf_event *event = parcel->event;
-	struct perf_event *parent = zenpmu_parent(event);
+	struct perf_event *parent = zenpmu_parent_event(event);
 	struct zenpmu_ring *ring = zenpmu_stream_notice(stream, parent);
 	struct zenpmu_backlog *backlog = zenpmu_dereference(stream->backlog);
 
@@ -249,7 +251,7 @@ static void replay_oldest(const struct outlook *o)
 	struct zenpmu_parcel parcel = {
 		.stream = stream,
 		.event = o->parent,
-		.ledger = &stream->family->ledger,
+		.ledger = &stream->parent->ledger,
 		.sum = zenpmu_queue_peek(o->q, o->backlog->replay),
 	};
 	struct perf_sample_data data;
@@ -258,14 +260,15 @@ static void replay_oldest(const struct outlook *o)
 	perf_sample_data_init(&data, 0, parcel.sum.weight);
 	zenpmu_restore(&stream->layout, o->backlog->replay, &data, &regs);
 	if (emit_incognito(&parcel, &data, &regs)) {
-		zenpmu_book(parcel.ledger, ZENPMU_REPLAYED, 1);
+		zenpmu_ledger_add(parcel.ledger, ZENPMU_REPLAYED, 1);
 		if (stream->layout.type & PERF_SAMPLE_STACK_USER)
-			zenpmu_book(parcel.ledger, ZENPMU_STACK_OMITTED, 1);
+			zenpmu_ledger_add(parcel.ledger, ZENPMU_STACK_OMITTED,
+					  1);
 		/* A LOST record that went ahead has put its own stamp on it. */
 		if (data.time != moment->time ||
 		    data.tid_entry.tid != moment->tid ||
 		    data.cpu_entry.cpu != moment->cpu)
-			zenpmu_book(parcel.ledger, ZENPMU_RESTAMPED, 1);
+			zenpmu_ledger_add(parcel.ledger, ZENPMU_RESTAMPED, 1);
 	}
 	WRITE_ONCE(stream->head, zenpmu_ring_head(o->ring));
 	book_queued(stream, o->parent, -parcel.sum.overflows,
@@ -413,18 +416,19 @@ int zenpmu_drain_cpu(struct zenpmu_stream *stream)
 
 	if (task && READ_ONCE(task->on_cpu))
 		return task_cpu(task);
-	return stream->family->cpu;
+	return stream->parent->cpu;
 }
 
 /* They were charged as lost when they were queued, and now stay so. */
 void zenpmu_drain_abandon(struct zenpmu_stream *stream)
 {
-	struct zenpmu_ledger *ledger = &stream->family->ledger;
+	struct zenpmu_ledger *ledger = &stream->parent->ledger;
 	struct zenpmu_sum sum = {
 		.overflows = atomic64_xchg(&ledger->line[ZENPMU_QUEUED], 0),
 		.weight = atomic64_xchg(&ledger->line[ZENPMU_PERIOD_QUEUED], 0),
 	};
 
 	lockdep_assert_held(&stream->lock);
-	zenpmu_ledger_drop(ledger, ZENPMU_DROPPED_UNREAD, sum);
+	zenpmu_ledger_drop(ledger, ZENPMU_DROPPED_UNREAD, sum.overflows,
+			   sum.weight);
 }

@@ -22,27 +22,29 @@ static __always_inline u64 unexplained(struct zenpmu_stream *stream,
 
 u64 zenpmu_emit_mark(const struct zenpmu_parcel *parcel)
 {
-	return unexplained(parcel->stream, zenpmu_parent(parcel->event));
+	return unexplained(parcel->stream, zenpmu_parent_event(parcel->event));
 }
 
 void zenpmu_emit_drop(const struct zenpmu_parcel *parcel,
 		      enum zenpmu_line reason)
 {
-	zenpmu_ledger_drop(parcel->ledger, reason, parcel->sum);
-	zenpmu_charge_lost(parcel->stream, zenpmu_parent(parcel->event),
+	zenpmu_ledger_drop(parcel->ledger, reason, parcel->sum.overflows,
+			   parcel->sum.weight);
+	zenpmu_charge_lost(parcel->stream, zenpmu_parent_event(parcel->event),
 			   parcel->sum.overflows);
 }
 
 static __always_inline bool settle(const struct zenpmu_parcel *parcel, u64 mark,
 				   bool filtered)
 {
-	struct perf_event *parent = zenpmu_parent(parcel->event);
+	struct perf_event *parent = zenpmu_parent_event(parcel->event);
 	struct zenpmu_stream *stream = parcel->stream;
 	struct zenpmu_ledger *ledger = parcel->ledger;
 
 	if (filtered) {
-		zenpmu_book(ledger, ZENPMU_FILTERED, 1);
-		zenpmu_book(ledger, ZENPMU_PERIOD_FILTERED, parcel->sum.weight);
+		zenpmu_ledger_add(ledger, ZENPMU_FILTERED, 1);
+		zenpmu_ledger_add(ledger, ZENPMU_PERIOD_FILTERED,
+				  parcel->sum.weight);
 		return false;
 	}
 	/* A kernel user's handler takes the sample itself, and needs no ring. */
@@ -56,14 +58,15 @@ static __always_inline bool settle(const struct zenpmu_parcel *parcel, u64 mark,
 		atomic64_inc(&stream->explained);
 		zenpmu_charge_lost(stream, parent, parcel->sum.overflows - 1);
 		zenpmu_ledger_drop(ledger, ZENPMU_DROPPED_RING_FULL,
-				   parcel->sum);
+				   parcel->sum.overflows, parcel->sum.weight);
 		return false;
 	}
 
-	zenpmu_book(ledger, ZENPMU_EMITTED, 1);
-	zenpmu_book(ledger, ZENPMU_PERIOD_EMITTED, parcel->sum.weight);
+	zenpmu_ledger_add(ledger, ZENPMU_EMITTED, 1);
+	zenpmu_ledger_add(ledger, ZENPMU_PERIOD_EMITTED, parcel->sum.weight);
 	if (unlikely(parcel->sum.overflows > 1))
-		zenpmu_book(ledger, ZENPMU_MERGED, parcel->sum.overflows - 1);
+		zenpmu_ledger_add(ledger, ZENPMU_MERGED,
+				  parcel->sum.overflows - 1);
 	return true;
 }
 
@@ -79,9 +82,9 @@ bool zenpmu_emit(const struct zenpmu_parcel *parcel,
 {
 	struct perf_event *event = parcel->event;
 	struct zenpmu_stream *stream = parcel->stream;
-	u64 mark = unexplained(stream, zenpmu_parent(event));
+	u64 mark = unexplained(stream, zenpmu_parent_event(event));
 
-	if (zenpmu_knob_take(&stream->family->knob[ZENPMU_FAIL_EMIT])) {
+	if (zenpmu_knob_take(&stream->parent->knob[ZENPMU_FAIL_EMIT])) {
 		zenpmu_emit_drop(parcel, ZENPMU_DROPPED_EMIT_FAILED);
 		return false;
 	}

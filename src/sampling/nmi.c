@@ -9,7 +9,7 @@
 #include <zenpmu/throttle.h>
 
 /* The counters worth reading. With three or more, asking first is cheaper. */
-static unsigned long suspects(unsigned long armed)
+static unsigned long zenpmu_nmi_candidates(unsigned long armed)
 {
 	unsigned long beyond_two = armed & (armed - 1);
 
@@ -17,7 +17,7 @@ static unsigned long suspects(unsigned long armed)
 	return beyond_two ? armed & zenpmu_regs_read_overflows() : armed;
 }
 
-static int overflow_nmi(unsigned int type, struct pt_regs *regs)
+static int zenpmu_nmi_overflow(unsigned int type, struct pt_regs *regs)
 {
 	struct zenpmu_cpu *cpu = this_cpu_ptr(&zenpmu_cpus);
 	unsigned long todo = READ_ONCE(cpu->armed);
@@ -28,7 +28,7 @@ static int overflow_nmi(unsigned int type, struct pt_regs *regs)
 		return NMI_DONE;
 
 	start = rdtsc();
-	for (todo = suspects(todo); todo; todo &= todo - 1)
+	for (todo = zenpmu_nmi_candidates(todo); todo; todo &= todo - 1)
 		served += zenpmu_sampler_serve(cpu,
 					       cpu->slot[__ffs(todo)]->sampler,
 					       regs, start);
@@ -43,7 +43,7 @@ static int overflow_nmi(unsigned int type, struct pt_regs *regs)
 }
 
 /* Runs only when every other source has declined, so it can rob none of them. */
-static int late_nmi(unsigned int type, struct pt_regs *regs)
+static int zenpmu_nmi_late(unsigned int type, struct pt_regs *regs)
 {
 	if (!zenpmu_late_claim())
 		return NMI_DONE;
@@ -56,11 +56,11 @@ int zenpmu_nmi_init(void)
 	int err;
 
 	/* First in line, because hpwdt's handler panics on an unknown NMI. */
-	err = register_nmi_handler(NMI_UNKNOWN, late_nmi, NMI_FLAG_FIRST,
+	err = register_nmi_handler(NMI_UNKNOWN, zenpmu_nmi_late, NMI_FLAG_FIRST,
 				   "zenpmu");
 	if (err)
 		return err;
-	err = register_nmi_handler(NMI_LOCAL, overflow_nmi, 0, "zenpmu");
+	err = register_nmi_handler(NMI_LOCAL, zenpmu_nmi_overflow, 0, "zenpmu");
 	if (err)
 		unregister_nmi_handler(NMI_UNKNOWN, "zenpmu");
 	return err;
@@ -69,6 +69,6 @@ int zenpmu_nmi_init(void)
 void zenpmu_nmi_exit(void)
 {
 	unregister_nmi_handler(NMI_LOCAL, "zenpmu");
-	zenpmu_late_settle();
+	zenpmu_late_wait();
 	unregister_nmi_handler(NMI_UNKNOWN, "zenpmu");
 }

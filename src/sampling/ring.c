@@ -95,7 +95,7 @@ static struct zenpmu_ring *share(const struct zenpmu_ring *found)
 		return NULL;
 	}
 	hash_add(rings, &ring->entry, key);
-	zenpmu_hold(ZENPMU_LIVE_RINGS, 1);
+	zenpmu_live_add(ZENPMU_LIVE_RINGS, 1);
 	return ring;
 }
 
@@ -151,7 +151,7 @@ void zenpmu_ring_put(struct zenpmu_ring *ring)
 		hash_del(&ring->entry);
 		put_page(ring->page);
 		kfree(ring);
-		zenpmu_hold(ZENPMU_LIVE_RINGS, -1);
+		zenpmu_live_add(ZENPMU_LIVE_RINGS, -1);
 	}
 	mutex_unlock(&rings_lock);
 }

@@ -18,7 +18,7 @@ struct pt_regs *zenpmu_sample_user_regs(void)
 	return zenpmu_entry_regs() ?: &nowhere;
 }
 
-static void count_down_limit(struct perf_event *event)
+static void zenpmu_sample_count_limit(struct perf_event *event)
 {
 	event->pending_kill = POLL_IN;
 	if (likely(!atomic_read(&event->event_limit)) ||
@@ -29,15 +29,16 @@ static void count_down_limit(struct perf_event *event)
 	irq_work_queue(&event->pending_disable_irq);
 }
 
-static void raise_signal(struct perf_event *event)
+static void zenpmu_sample_raise_signal(struct perf_event *event)
 {
-	if (likely(!READ_ONCE(zenpmu_parent(event)->fasync)))
+	if (likely(!READ_ONCE(zenpmu_parent_event(event)->fasync)))
 		return;
 	event->pending_wakeup = 1;
 	irq_work_queue(&event->pending_irq);
 }
 
-static bool deliver(struct perf_event *event, u64 weight, struct pt_regs *regs)
+static bool zenpmu_sample_deliver(struct perf_event *event, u64 weight,
+				  struct pt_regs *regs)
 {
 	struct zenpmu_event *ze = zenpmu_event(event);
 	struct zenpmu_parcel parcel = {
@@ -53,23 +54,25 @@ static bool deliver(struct perf_event *event, u64 weight, struct pt_regs *regs)
 	if (!ZENPMU_BPF_IN_HANDLER && unlikely(READ_ONCE(event->prog)))
 		return zenpmu_bpf_deliver(&parcel, regs);
 
-	count_down_limit(event);
+	zenpmu_sample_count_limit(event);
 	perf_sample_data_init(&data, 0, weight);
 	zenpmu_drain_accept(&parcel, READ_ONCE(event->overflow_handler), &data,
 			    regs);
-	raise_signal(event);
+	zenpmu_sample_raise_signal(event);
 	return true;
 }
 
 /* Not inlined, to keep these registers off the NMI's stack. */
-static noinline bool deliver_from_here(struct perf_event *event, u64 weight)
+static noinline bool zenpmu_sample_deliver_here(struct perf_event *event,
+						u64 weight)
 {
 	struct pt_regs *interrupted = in_hardirq() ? get_irq_regs() : NULL;
 	struct pt_regs here = {};
 
-	zenpmu_book(&zenpmu_event(event)->ledger, ZENPMU_RECOVERED, !!weight);
+	zenpmu_ledger_add(&zenpmu_event(event)->ledger, ZENPMU_RECOVERED,
+			  !!weight);
 	perf_fetch_caller_regs(&here);
-	return deliver(event, weight, interrupted ?: &here);
+	return zenpmu_sample_deliver(event, weight, interrupted ?: &here);
 }
 
 bool zenpmu_sample_accept(struct perf_event *event, u64 weight,
@@ -77,10 +80,10 @@ bool zenpmu_sample_accept(struct perf_event *event, u64 weight,
 {
 	struct zenpmu_ledger *ledger = &zenpmu_event(event)->ledger;
 
-	zenpmu_book(ledger, ZENPMU_ACCEPTED, 1);
-	if (likely(regs) ? deliver(event, weight, regs) :
-			   deliver_from_here(event, weight))
+	zenpmu_ledger_add(ledger, ZENPMU_ACCEPTED, 1);
+	if (likely(regs) ? zenpmu_sample_deliver(event, weight, regs) :
+			   zenpmu_sample_deliver_here(event, weight))
 		return true;
-	zenpmu_book(ledger, ZENPMU_MERGED, 1);
+	zenpmu_ledger_add(ledger, ZENPMU_MERGED, 1);
 	return false;
 }

@@ -11,8 +11,8 @@
 #include <zenpmu/sampler.h>
 #include <zenpmu/throttle.h>
 
-static __always_inline void arm(struct zenpmu_cpu *cpu,
-				struct perf_event *event, u64 now)
+static __always_inline void
+zenpmu_sampler_arm(struct zenpmu_cpu *cpu, struct perf_event *event, u64 now)
 {
 	struct zenpmu_event *ze = zenpmu_event(event);
 	u64 period = event->hw.sample_period;
@@ -25,7 +25,8 @@ static __always_inline void arm(struct zenpmu_cpu *cpu,
 }
 
 /* Zero if the counter has only reached its own limit, of a longer period. */
-static __always_inline u64 take_weight(struct perf_event *event, u64 tsc)
+static __always_inline u64 zenpmu_sampler_take_weight(struct perf_event *event,
+						      u64 tsc)
 {
 	u64 weight = zenpmu_period_take(&zenpmu_event(event)->unfinished,
 					event->hw.last_period);
@@ -36,7 +37,8 @@ static __always_inline u64 take_weight(struct perf_event *event, u64 tsc)
 }
 
 /* Weight that the core could not take makes the counter overflow again soon. */
-static void accept(struct perf_event *event, u64 weight, struct pt_regs *regs)
+static void zenpmu_sampler_accept(struct perf_event *event, u64 weight,
+				  struct pt_regs *regs)
 {
 	if (weight && !zenpmu_sample_accept(event, weight, regs))
 		zenpmu_event(event)->unfinished += weight;
@@ -55,10 +57,10 @@ bool zenpmu_sampler_serve(struct zenpmu_cpu *cpu, struct perf_event *event,
 	/* Before the reload, or it might wipe out the next overflow's bit. */
 	zenpmu_regs_clear_overflows(ze->counter->slots);
 	ze->unfinished += now - ze->armed_at;
-	weight = take_weight(event, tsc);
-	arm(cpu, event, now);
+	weight = zenpmu_sampler_take_weight(event, tsc);
+	zenpmu_sampler_arm(cpu, event, now);
 
-	accept(event, weight, regs);
+	zenpmu_sampler_accept(event, weight, regs);
 	if (unlikely(event->pending_disable))
 		event->pmu->stop(event, PERF_EF_UPDATE);
 	return true;
@@ -66,17 +68,18 @@ bool zenpmu_sampler_serve(struct zenpmu_cpu *cpu, struct perf_event *event,
 
 /*
  * IOC_PERIOD zeroes period_left, to ask for a whole new period from now on.
- * What had been counted towards the old one stays in the books as unfinished.
+ * What had been counted towards the old one stays in the ledger as unfinished.
  * Frequency tuning zeroes it too, but there the next sample can carry the rest.
  * A stretch stays, or a loop of IOC_PERIOD would get round the limits.
  */
-static void obey_new_period(struct perf_event *event)
+static void zenpmu_sampler_apply_period(struct perf_event *event)
 {
 	struct zenpmu_event *ze = zenpmu_event(event);
 
 	if (local64_read(&event->hw.period_left) || event->attr.freq)
 		return;
-	zenpmu_book(&ze->ledger, ZENPMU_PERIOD_UNFINISHED, ze->unfinished);
+	zenpmu_ledger_add(&ze->ledger, ZENPMU_PERIOD_UNFINISHED,
+			  ze->unfinished);
 	ze->unfinished = 0;
 	local64_set(&event->hw.period_left, event->hw.sample_period);
 }
@@ -85,8 +88,8 @@ void zenpmu_sampler_start(struct zenpmu_cpu *cpu, struct perf_event *event)
 {
 	struct zenpmu_counter *c = zenpmu_event(event)->counter;
 
-	obey_new_period(event);
-	arm(cpu, event, local64_read(&event->hw.prev_count));
+	zenpmu_sampler_apply_period(event);
+	zenpmu_sampler_arm(cpu, event, local64_read(&event->hw.prev_count));
 
 	/* The NMI has to know of the counter before it can overflow. */
 	barrier();
@@ -100,13 +103,14 @@ void zenpmu_sampler_start(struct zenpmu_cpu *cpu, struct perf_event *event)
  * That overflow's NMI may come at any point from here on, also before we know
  * that there is one, and must not then pass for an unknown NMI.
  */
-static bool disarm(struct zenpmu_cpu *cpu, struct perf_event *event)
+static bool zenpmu_sampler_disarm(struct zenpmu_cpu *cpu,
+				  struct perf_event *event)
 {
 	struct zenpmu_event *ze = zenpmu_event(event);
 	bool overflowed = false;
 	u64 now;
 
-	zenpmu_late_doubt(true);
+	zenpmu_late_window(true);
 	/* An NMI that reached the event's limit may have been here first. */
 	if (test_and_clear_bit(ze->counter->idx, &cpu->armed)) {
 		zenpmu_counter_halt(cpu, ze->counter);
@@ -116,7 +120,7 @@ static bool disarm(struct zenpmu_cpu *cpu, struct perf_event *event)
 		if (overflowed)
 			zenpmu_late_expect(1);
 	}
-	zenpmu_late_doubt(false);
+	zenpmu_late_window(false);
 	return overflowed;
 }
 
@@ -124,11 +128,14 @@ void zenpmu_sampler_stop(struct zenpmu_cpu *cpu, struct perf_event *event)
 {
 	struct zenpmu_counter *c = zenpmu_event(event)->counter;
 
-	if (disarm(cpu, event)) {
+	if (zenpmu_sampler_disarm(cpu, event)) {
 		zenpmu_regs_clear_overflows(c->slots);
 		/* The NMI stops us at IOC_REFRESH's limit: wait for the next. */
-		if (!in_nmi())
-			accept(event, take_weight(event, rdtsc()), NULL);
+		if (!in_nmi()) {
+			u64 weight = zenpmu_sampler_take_weight(event, rdtsc());
+
+			zenpmu_sampler_accept(event, weight, NULL);
+		}
 	}
 	/* Last: the core runs no BPF program for a stopped event. */
 	WRITE_ONCE(event->hw.state, PERF_HES_STOPPED | PERF_HES_UPTODATE);

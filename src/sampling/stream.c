@@ -77,8 +77,8 @@ static struct zenpmu_ring *find_ring(struct zenpmu_stream *stream,
 static void book_backlog(struct zenpmu_stream *stream)
 {
 	smp_mb__before_atomic();	/* after the pointers that publish it */
-	zenpmu_hold(ZENPMU_LIVE_BACKLOG_BYTES,
-		    worker_dereference(stream->backlog)->bytes);
+	zenpmu_live_add(ZENPMU_LIVE_BACKLOG_BYTES,
+			worker_dereference(stream->backlog)->bytes);
 }
 
 static void free_booked_backlog(struct zenpmu_backlog *backlog)
@@ -86,7 +86,7 @@ static void free_booked_backlog(struct zenpmu_backlog *backlog)
 	long bytes = backlog ? backlog->bytes : 0;
 
 	zenpmu_backlog_free(backlog);
-	zenpmu_hold(ZENPMU_LIVE_BACKLOG_BYTES, -bytes);
+	zenpmu_live_add(ZENPMU_LIVE_BACKLOG_BYTES, -bytes);
 }
 
 /* A backlog outlasts a change of ring, but not the lack of one. */
@@ -99,7 +99,7 @@ static void look_for_ring(struct work_struct *work)
 	struct target target;
 
 	/* Cleared before we look, so that a later change is not missed. */
-	smp_store_mb(stream->in_doubt, false);
+	smp_store_mb(stream->open, false);
 	target = aim(stream);
 	ring = find_ring(stream, &target);
 	if (target.mm)
@@ -134,7 +134,7 @@ static void kicked(struct irq_work *work)
 {
 	struct zenpmu_stream *stream = container_of(work, typeof(*stream), kick);
 
-	if (READ_ONCE(stream->in_doubt))
+	if (READ_ONCE(stream->open))
 		queue_delayed_work(workqueue, &stream->look, 0);
 	zenpmu_drain_pass(stream, false);
 	if (zenpmu_drain_is_waiting(stream))
@@ -172,11 +172,11 @@ static void free_stream(struct work_struct *work)
 	if (stream->task)
 		put_task_struct(stream->task);
 	kfree(stream);
-	zenpmu_hold(ZENPMU_LIVE_STREAMS, -1);
+	zenpmu_live_add(ZENPMU_LIVE_STREAMS, -1);
 }
 
 struct zenpmu_stream *zenpmu_stream_open(struct perf_event *event,
-					 struct zenpmu_family *family,
+					 struct zenpmu_parent *parent,
 					 bool steady)
 {
 	const struct perf_event_attr *attr = &event->attr;
@@ -187,7 +187,7 @@ struct zenpmu_stream *zenpmu_stream_open(struct perf_event *event,
 		return NULL;
 
 	RCU_INIT_POINTER(stream->event, event);
-	stream->family = family;
+	stream->parent = parent;
 	if (event->cpu < 0)
 		stream->task = get_task_struct(event->hw.target);
 	stream->output = event->overflow_handler;
@@ -209,7 +209,7 @@ struct zenpmu_stream *zenpmu_stream_open(struct perf_event *event,
 	stream->kick = IRQ_WORK_INIT_HARD(kicked);
 	INIT_DELAYED_WORK(&stream->look, look_for_ring);
 	INIT_RCU_WORK(&stream->free, free_stream);
-	zenpmu_hold(ZENPMU_LIVE_STREAMS, 1);
+	zenpmu_live_add(ZENPMU_LIVE_STREAMS, 1);
 	return stream;
 }
 

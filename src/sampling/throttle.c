@@ -6,8 +6,8 @@
  */
 #include <asm/tsc.h>
 
-#include <zenpmu/family.h>
 #include <zenpmu/params.h>
+#include <zenpmu/parent.h>
 #include <zenpmu/throttle.h>
 
 /* The limits hold on average, with this much credit for a burst. */
@@ -24,8 +24,8 @@
 static DEFINE_PER_CPU(struct zenpmu_limiter, nmi_time);
 
 /* The core tunes at each tick, but starts at 1 and takes many to get there. */
-static void tune_frequency(struct perf_event *event, u64 weight, u64 elapsed,
-			   u64 second)
+static void zenpmu_throttle_tune_frequency(struct perf_event *event, u64 weight,
+					   u64 elapsed, u64 second)
 {
 	u64 target;
 
@@ -39,8 +39,8 @@ static void tune_frequency(struct perf_event *event, u64 weight, u64 elapsed,
 }
 
 /* The period that lasts for @wait. With nothing to wait for, it relaxes. */
-static u64 next_stretch(struct perf_event *event, u64 weight, u64 elapsed,
-			u64 wait)
+static u64 zenpmu_throttle_next_stretch(struct perf_event *event, u64 weight,
+					u64 elapsed, u64 wait)
 {
 	u64 last = max(zenpmu_event(event)->stretch, event->hw.last_period);
 	u64 stretch = last / 2;
@@ -60,7 +60,7 @@ void zenpmu_throttle_pace(struct perf_event *event, u64 weight, u64 tsc)
 	u64 wait;
 
 	if (event->attr.freq)
-		tune_frequency(event, weight, elapsed, second);
+		zenpmu_throttle_tune_frequency(event, weight, elapsed, second);
 
 	zenpmu_limiter_charge(&ze->rate, tsc,
 			      second / READ_ONCE(zenpmu_params.max_sample_rate));
@@ -69,9 +69,10 @@ void zenpmu_throttle_pace(struct perf_event *event, u64 weight, u64 tsc)
 	if (likely(!wait && !ze->stretch))
 		return;
 
-	ze->stretch = next_stretch(event, weight, elapsed, wait);
+	ze->stretch =
+		zenpmu_throttle_next_stretch(event, weight, elapsed, wait);
 	if (ze->stretch)
-		zenpmu_book(&ze->ledger, ZENPMU_THROTTLED, 1);
+		zenpmu_ledger_add(&ze->ledger, ZENPMU_THROTTLED, 1);
 }
 
 void zenpmu_throttle_charge(u64 start)

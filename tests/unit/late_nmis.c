@@ -18,7 +18,7 @@ static void start_afresh(void)
 {
 	memset(&lates, 0, sizeof(lates));
 	/* Just before the clock wraps. */
-	jiffies = -any_below(PATIENCE);
+	jiffies = -any_below(LATE_TIMEOUT);
 }
 
 static void one_per_overflow(void)
@@ -29,7 +29,7 @@ static void one_per_overflow(void)
 	expect(!zenpmu_late_claim());
 	for (unsigned int i = 0; i < overflows; i++)
 		zenpmu_late_expect(1);
-	jiffies += PATIENCE;
+	jiffies += LATE_TIMEOUT;
 	expect(claim_all() == overflows);
 }
 
@@ -37,21 +37,21 @@ static void patience_ends(void)
 {
 	start_afresh();
 	zenpmu_late_expect(3);
-	zenpmu_late_settle();
+	zenpmu_late_wait();
 	expect(!zenpmu_late_claim());
 	zenpmu_late_expect(1);
 	expect(claim_all() == 1);
 }
 
-static void comes_in_doubt(void)
+static void comes_open(void)
 {
 	for (unsigned int was_ours = 0; was_ours <= 1; was_ours++) {
 		start_afresh();
-		zenpmu_late_doubt(true);
+		zenpmu_late_window(true);
 		expect(zenpmu_late_claim());
 		if (was_ours)
 			zenpmu_late_expect(1);
-		zenpmu_late_doubt(false);
+		zenpmu_late_window(false);
 		expect(!zenpmu_late_claim());
 		zenpmu_late_expect(1);
 		expect(claim_all() == 1);
@@ -60,20 +60,20 @@ static void comes_in_doubt(void)
 
 static void stop_at_limit(void)
 {
-	zenpmu_late_doubt(true);
-	zenpmu_late_doubt(false);
+	zenpmu_late_window(true);
+	zenpmu_late_window(false);
 }
 
 /* Another sampler's NMI reaches IOC_REFRESH's limit while this one stops. */
 static void doubts_nest(void)
 {
 	start_afresh();
-	zenpmu_late_doubt(true);
+	zenpmu_late_window(true);
 	stop_at_limit();
 	expect(zenpmu_late_claim());
 	stop_at_limit();
 	zenpmu_late_expect(1);
-	zenpmu_late_doubt(false);
+	zenpmu_late_window(false);
 	expect(!zenpmu_late_claim());
 }
 
@@ -84,7 +84,7 @@ int main(void)
 		  one_per_overflow },
 		{ "those that never come are given up", patience_ends },
 		{ "one that comes during a stop is claimed, and not awaited again",
-		  comes_in_doubt },
+		  comes_open },
 		{ "also if another stop interrupts that one", doubts_nest },
 	};
 

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-/* The books' lines. Their names are an interface: add, but never rename. */
+/* A ledger's lines. Their names are an interface: add, but never rename. */
 #include <zenpmu/ledger.h>
 
 const char * const zenpmu_line_names[ZENPMU_NR_LINES] = {
@@ -29,7 +29,7 @@ const char * const zenpmu_line_names[ZENPMU_NR_LINES] = {
 	[ZENPMU_PERIOD_UNFINISHED]	= "period_unfinished",
 };
 
-const char * const zenpmu_held_names[ZENPMU_NR_HELD] = {
+const char * const zenpmu_live_names[ZENPMU_NR_LIVE] = {
 	[ZENPMU_LIVE_EVENTS]		= "events",
 	[ZENPMU_LIVE_RESERVED]		= "reserved",
 	[ZENPMU_LIVE_STREAMS]		= "streams",
@@ -39,22 +39,22 @@ const char * const zenpmu_held_names[ZENPMU_NR_HELD] = {
 	[ZENPMU_LIVE_PROBES]		= "probes",
 };
 
-atomic_long_t zenpmu_live[ZENPMU_NR_HELD];
-struct zenpmu_ledger zenpmu_house_ledger;
+atomic_long_t zenpmu_live[ZENPMU_NR_LIVE];
+struct zenpmu_ledger zenpmu_global_ledger;
 
 void zenpmu_ledger_drop(struct zenpmu_ledger *ledger, enum zenpmu_line reason,
-			struct zenpmu_sum sum)
+			u64 overflows, u64 weight)
 {
-	zenpmu_book(ledger, reason, sum.overflows);
-	zenpmu_book(ledger, ZENPMU_DROPPED, sum.overflows);
-	zenpmu_book(ledger, ZENPMU_PERIOD_DROPPED, sum.weight);
+	zenpmu_ledger_add(ledger, reason, overflows);
+	zenpmu_ledger_add(ledger, ZENPMU_DROPPED, overflows);
+	zenpmu_ledger_add(ledger, ZENPMU_PERIOD_DROPPED, weight);
 }
 
-void zenpmu_ledger_add(struct zenpmu_ledger *total,
+void zenpmu_ledger_sum(struct zenpmu_ledger *total,
 		       const struct zenpmu_ledger *part)
 {
 	enum zenpmu_line line;
 
 	for (line = 0; line < ZENPMU_NR_LINES; line++)
-		zenpmu_book(total, line, zenpmu_booked(part, line));
+		zenpmu_ledger_add(total, line, zenpmu_ledger_read(part, line));
 }

@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 /* The integer statistics of slices, against floating point. */
 #include <math.h>
-#include <zenpmu/moments.h>
+#include <zenpmu/slice_sums.h>
 
 #include "property.h"
 
@@ -27,13 +27,13 @@ static struct slices any_slices(void)
 	return s;
 }
 
-static struct zenpmu_moments sum_up(const struct slices *s, unsigned int from,
-				    unsigned int to)
+static struct zenpmu_slice_sums sum_up(const struct slices *s,
+				       unsigned int from, unsigned int to)
 {
-	struct zenpmu_moments m = {};
+	struct zenpmu_slice_sums m = {};
 
 	for (unsigned int i = from; i < to; i++)
-		zenpmu_moments_add(&m, s->events[i], s->time[i]);
+		zenpmu_slice_sums_add(&m, s->events[i], s->time[i]);
 	return m;
 }
 
@@ -55,8 +55,9 @@ static void variance_is_the_textbooks(void)
 {
 	for (int i = 0; i < TRIALS; i++) {
 		struct slices s = any_slices();
-		struct zenpmu_moments m = sum_up(&s, 0, s.count);
-		double excess = zenpmu_moments_variance(&m) - reference_ppb(&s);
+		struct zenpmu_slice_sums m = sum_up(&s, 0, s.count);
+		double excess =
+			zenpmu_slice_sums_variance(&m) - reference_ppb(&s);
 
 		expect(excess > -0.001 && excess < 3);
 	}
@@ -66,14 +67,14 @@ static void one_rate_has_no_variance(void)
 {
 	for (int i = 0; i < TRIALS; i++) {
 		u64 rate = any_magnitude(8) + 1;
-		struct zenpmu_moments m = {};
+		struct zenpmu_slice_sums m = {};
 
 		for (int slice = 0; slice < 100; slice++) {
 			u64 time = any_magnitude(40) + 1;
 
-			zenpmu_moments_add(&m, rate * time, time);
+			zenpmu_slice_sums_add(&m, rate * time, time);
 		}
-		expect(zenpmu_moments_variance(&m) == 0);
+		expect(zenpmu_slice_sums_variance(&m) == 0);
 	}
 }
 
@@ -82,43 +83,44 @@ static void merging_loses_nothing(void)
 	for (int i = 0; i < TRIALS; i++) {
 		struct slices s = any_slices();
 		unsigned int cut = any_below(s.count + 1);
-		struct zenpmu_moments whole = sum_up(&s, 0, s.count);
-		struct zenpmu_moments head = sum_up(&s, 0, cut);
-		struct zenpmu_moments tail = sum_up(&s, cut, s.count);
+		struct zenpmu_slice_sums whole = sum_up(&s, 0, s.count);
+		struct zenpmu_slice_sums head = sum_up(&s, 0, cut);
+		struct zenpmu_slice_sums tail = sum_up(&s, cut, s.count);
 		u64 gap = any_u64();
 
 		head.longest_gap = gap;
 		tail.longest_gap = any_u64();
-		zenpmu_moments_merge(&head, &tail);
+		zenpmu_slice_sums_merge(&head, &tail);
 		expect(head.slices == s.count);
 		expect(head.longest_gap == max(gap, tail.longest_gap));
-		expect(zenpmu_moments_variance(&head) ==
-		       zenpmu_moments_variance(&whole));
+		expect(zenpmu_slice_sums_variance(&head) ==
+		       zenpmu_slice_sums_variance(&whole));
 	}
 }
 
 static void too_little_gives_zero(void)
 {
-	struct zenpmu_moments none = {}, one = {}, silent = {};
+	struct zenpmu_slice_sums none = {}, one = {}, silent = {};
 
-	zenpmu_moments_add(&one, 7, 1000);
-	zenpmu_moments_add(&silent, 0, 1000);
-	zenpmu_moments_add(&silent, 0, 3000);
-	expect(zenpmu_moments_variance(&none) == 0);
-	expect(zenpmu_moments_variance(&one) == 0);
-	expect(zenpmu_moments_variance(&silent) == 0);
+	zenpmu_slice_sums_add(&one, 7, 1000);
+	zenpmu_slice_sums_add(&silent, 0, 1000);
+	zenpmu_slice_sums_add(&silent, 0, 3000);
+	expect(zenpmu_slice_sums_variance(&none) == 0);
+	expect(zenpmu_slice_sums_variance(&one) == 0);
+	expect(zenpmu_slice_sums_variance(&silent) == 0);
 }
 
 /* Rates of 1 and 3 have a mean of 2 and a variance of 1: a quarter. */
 static void a_billion_slices_keep_their_precision(void)
 {
-	struct zenpmu_moments m = {};
+	struct zenpmu_slice_sums m = {};
 
-	zenpmu_moments_add(&m, 4000000, 4000000);
-	zenpmu_moments_add(&m, 12000000, 4000000);
+	zenpmu_slice_sums_add(&m, 4000000, 4000000);
+	zenpmu_slice_sums_add(&m, 12000000, 4000000);
 	while (m.slices < ZENPMU_PPB)
-		zenpmu_moments_merge(&m, &m);
-	expect(llabs((s64)(zenpmu_moments_variance(&m) - ZENPMU_PPB / 4)) < 4);
+		zenpmu_slice_sums_merge(&m, &m);
+	expect(llabs((s64)(zenpmu_slice_sums_variance(&m) -
+			   ZENPMU_PPB / 4)) < 4);
 }
 
 int main(void)

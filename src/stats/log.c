@@ -41,7 +41,7 @@ void zenpmu_log_defer(const char *verb, u64 id, int counter)
 }
 
 /* At debug level: a slow console would make each context switch crawl. */
-static void print_line(const struct log_line *line)
+static void zenpmu_log_print_line(const struct log_line *line)
 {
 	char counter[24] = "";
 
@@ -52,7 +52,7 @@ static void print_line(const struct log_line *line)
 		 smp_processor_id(), counter);
 }
 
-static void print_buffer(struct irq_work *work)
+static void zenpmu_log_print_buffer(struct irq_work *work)
 {
 	struct log_buffer *buffer = container_of(work, struct log_buffer, work);
 	long done = 0, used;
@@ -61,7 +61,7 @@ static void print_buffer(struct irq_work *work)
 	do {
 		used = local_read(&buffer->used);
 		for (; done < min_t(long, used, LOG_LINES); done++)
-			print_line(&buffer->line[done]);
+			zenpmu_log_print_line(&buffer->line[done]);
 	} while (local_cmpxchg(&buffer->used, used, 0) != used);
 
 	if (used > done)
@@ -78,7 +78,7 @@ int zenpmu_log_init(void)
 		return -ENOMEM;
 	for_each_possible_cpu(cpu)
 		per_cpu_ptr(buffers, cpu)->work =
-			IRQ_WORK_INIT_HARD(print_buffer);
+			IRQ_WORK_INIT_HARD(zenpmu_log_print_buffer);
 	return 0;
 }
 

@@ -5,7 +5,7 @@
 void zenpmu_slices_finish(struct zenpmu_slices *slices,
 			  const struct perf_event *event)
 {
-	struct zenpmu_moments *finished = &slices->finished;
+	struct zenpmu_slice_sums *finished = &slices->finished;
 	u64 time = event->total_time_running - slices->ran;
 	u64 gap = zenpmu_time_waited(event) - slices->waited;
 
@@ -15,27 +15,27 @@ void zenpmu_slices_finish(struct zenpmu_slices *slices,
 	if (event->attr.inherit_stat)
 		return;
 
-	/* Interrupts are off, or else family->lock keeps the readers away. */
+	/* Interrupts are off, or else parent->lock keeps the readers away. */
 	raw_write_seqcount_begin(&slices->seq);
 	finished->longest_gap = max(finished->longest_gap, gap);
 	/* An event that has to wait for its first turn begins with a gap. */
 	if (time) {
-		zenpmu_moments_add(finished, local64_read(&slices->events),
-				   time);
+		zenpmu_slice_sums_add(finished, local64_read(&slices->events),
+				      time);
 		local64_set(&slices->events, 0);
 	}
 	raw_write_seqcount_end(&slices->seq);
 }
 
 void zenpmu_slices_sum(const struct zenpmu_slices *slices,
-		       struct zenpmu_moments *total)
+		       struct zenpmu_slice_sums *total)
 {
-	struct zenpmu_moments part;
+	struct zenpmu_slice_sums part;
 	unsigned int seq;
 
 	do {
 		seq = read_seqcount_begin(&slices->seq);
 		part = slices->finished;
 	} while (read_seqcount_retry(&slices->seq, seq));
-	zenpmu_moments_merge(total, &part);
+	zenpmu_slice_sums_merge(total, &part);
 }

@@ -1,28 +1,28 @@
 // SPDX-License-Identifier: GPL-2.0
 /* What every event needs, whoever drives its counter. */
 #include <zenpmu/config.h>
-#include <zenpmu/enrol.h>
 #include <zenpmu/log.h>
 #include <zenpmu/stream.h>
+#include <zenpmu/track.h>
 
-static struct zenpmu_stream *stream_for(struct perf_event *event)
+static struct zenpmu_stream *zenpmu_track_get_stream(struct perf_event *event)
 {
 	if (event->parent)
 		return zenpmu_event(event->parent)->stream;
-	return zenpmu_stream_open(event, zenpmu_event(event)->family,
+	return zenpmu_stream_open(event, zenpmu_event(event)->parent,
 				  event->attr.config1 & ZENPMU_STEADY);
 }
 
-int zenpmu_enrol(struct perf_event *event, u64 config)
+int zenpmu_track_event(struct perf_event *event, u64 config)
 {
-	int err = zenpmu_family_join(event, config);
+	int err = zenpmu_parent_join(event, config);
 
 	if (err)
 		return err;
 	if (is_sampling_event(event)) {
-		zenpmu_event(event)->stream = stream_for(event);
+		zenpmu_event(event)->stream = zenpmu_track_get_stream(event);
 		if (!zenpmu_event(event)->stream) {
-			zenpmu_family_leave(event);
+			zenpmu_parent_leave(event);
 			return -ENOMEM;
 		}
 	}
@@ -30,10 +30,10 @@ int zenpmu_enrol(struct perf_event *event, u64 config)
 	return 0;
 }
 
-void zenpmu_unenrol(struct perf_event *event)
+void zenpmu_untrack_event(struct perf_event *event)
 {
 	zenpmu_log("close", event, ZENPMU_NO_COUNTER);
 	if (is_sampling_event(event) && !event->parent)
 		zenpmu_stream_close(zenpmu_event(event)->stream);
-	zenpmu_family_leave(event);
+	zenpmu_parent_leave(event);
 }

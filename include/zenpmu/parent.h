@@ -1,14 +1,15 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /*
- * The driver's record of an event, and of its family: the event that a user
- * opened and all that inherit from it. Each member keeps a ledger of its own,
- * so that a family spread over many CPUs writes no shared cache line.
+ * The driver's records of events. There is one zenpmu_parent for each event
+ * that a user opened, and it outlives that event. Its instances are the event
+ * and each inherited child. Every instance has a zenpmu_event with a ledger of
+ * its own, so that children on many CPUs write no shared cache line.
  *
- * Lock order: the core's ctx->mutex and mmap_lock, zenpmu_families_lock,
- * family->lock.
+ * Lock order: the core's ctx->mutex and mmap_lock, zenpmu_parents_lock,
+ * parent->lock.
  */
-#ifndef ZENPMU_FAMILY_H
-#define ZENPMU_FAMILY_H
+#ifndef ZENPMU_PARENT_H
+#define ZENPMU_PARENT_H
 
 #include <linux/mutex.h>
 #include <linux/perf_event.h>
@@ -22,7 +23,7 @@
 struct zenpmu_counter;
 struct zenpmu_stream;
 
-struct zenpmu_family {
+struct zenpmu_parent {
 	u64 id;			/* as PERF_EVENT_IOC_ID gives it */
 	u64 config;
 	int cpu;
@@ -32,18 +33,18 @@ struct zenpmu_family {
 	bool sampling;
 	bool borrowed;		/* its counter is the in-tree driver's */
 
-	/* Under zenpmu_families_lock. */
-	struct perf_event *parent;	/* NULL once it is closed */
+	/* Under zenpmu_parents_lock. */
+	struct perf_event *event;	/* NULL once it is closed */
 	struct list_head closed_entry;
 	struct zenpmu_knob knob[ZENPMU_NR_KNOBS];
 
 	struct mutex lock;		/* guards the next four */
-	struct list_head members;
-	struct zenpmu_moments slices;	/* of members that are gone */
-	u64 bequest;		/* unfinished periods of members that are gone */
-	unsigned long bequeathers;
+	struct list_head instances;
+	struct zenpmu_slice_sums slices;	/* of freed instances */
+	u64 leftover;		/* unfinished periods of freed instances */
+	unsigned long nr_leftovers;
 
-	/* The drain's entries, and those of members that are gone. */
+	/* The drain's entries, and those of freed instances. */
 	struct zenpmu_ledger ledger;
 	struct rcu_head rcu;
 };
@@ -51,8 +52,8 @@ struct zenpmu_family {
 /* What event->pmu_private points to. */
 struct zenpmu_event {
 	struct zenpmu_counter *counter;	/* from add to del */
-	struct zenpmu_family *family;
-	struct list_head member_entry;
+	struct zenpmu_parent *parent;
+	struct list_head instance_entry;
 	bool holds_rotation;		/* for the hold_resident knob */
 	struct zenpmu_slices slices;
 
@@ -72,7 +73,7 @@ static inline struct zenpmu_event *zenpmu_event(const struct perf_event *event)
 	return event->pmu_private;
 }
 
-static inline struct perf_event *zenpmu_parent(struct perf_event *event)
+static inline struct perf_event *zenpmu_parent_event(struct perf_event *event)
 {
 	return event->parent ?: event;
 }
@@ -104,18 +105,18 @@ static inline struct perf_event *zenpmu_next_member(struct perf_event *event)
 	return zenpmu_member_from(zenpmu_next_in_group(event), event->pmu);
 }
 
-/* Open and lately closed families, by id. */
-extern struct xarray zenpmu_families;
-extern struct mutex zenpmu_families_lock;
+/* Open and lately closed parents, by id. */
+extern struct xarray zenpmu_parents;
+extern struct mutex zenpmu_parents_lock;
 
 /* All of these may sleep. */
-int zenpmu_family_join(struct perf_event *event, u64 config);
-void zenpmu_family_leave(struct perf_event *event);
-void zenpmu_family_sum(struct zenpmu_family *family,
+int zenpmu_parent_join(struct perf_event *event, u64 config);
+void zenpmu_parent_leave(struct perf_event *event);
+void zenpmu_parent_sum(struct zenpmu_parent *parent,
 		       struct zenpmu_ledger *total);
-void zenpmu_family_sum_slices(struct zenpmu_family *family,
-			      struct zenpmu_moments *total);
-void zenpmu_family_sum_all(struct zenpmu_ledger *total);
-void zenpmu_family_exit(void);
+void zenpmu_parent_sum_slices(struct zenpmu_parent *parent,
+			      struct zenpmu_slice_sums *total);
+void zenpmu_parent_sum_all(struct zenpmu_ledger *total);
+void zenpmu_parent_exit(void);
 
 #endif

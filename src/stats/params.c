@@ -19,7 +19,8 @@ struct zenpmu_params zenpmu_params __read_mostly = {
 DEFINE_STATIC_KEY_FALSE(zenpmu_knobs_key);
 DEFINE_STATIC_KEY_FALSE(zenpmu_debug_key);
 
-static int debug_set(const char *text, const struct kernel_param *kp)
+static int zenpmu_params_debug_set(const char *text,
+				   const struct kernel_param *kp)
 {
 	int err = param_set_bool(text, kp);
 
@@ -32,7 +33,7 @@ static int debug_set(const char *text, const struct kernel_param *kp)
 
 static const struct kernel_param_ops debug_ops = {
 	.flags = KERNEL_PARAM_OPS_FL_NOARG,
-	.set = debug_set,
+	.set = zenpmu_params_debug_set,
 	.get = param_get_bool,
 };
 
@@ -43,7 +44,8 @@ struct bounded {
 	const char * const *words;
 };
 
-static int bounded_set(const char *text, const struct kernel_param *kp)
+static int zenpmu_params_bounded_set(const char *text,
+				     const struct kernel_param *kp)
 {
 	const struct bounded *param = kp->arg;
 	unsigned int value;
@@ -65,7 +67,7 @@ static int bounded_set(const char *text, const struct kernel_param *kp)
 	return 0;
 }
 
-static int bounded_get(char *buf, const struct kernel_param *kp)
+static int zenpmu_params_bounded_get(char *buf, const struct kernel_param *kp)
 {
 	const struct bounded *param = kp->arg;
 
@@ -75,8 +77,8 @@ static int bounded_get(char *buf, const struct kernel_param *kp)
 }
 
 static const struct kernel_param_ops bounded_ops = {
-	.set = bounded_set,
-	.get = bounded_get,
+	.set = zenpmu_params_bounded_set,
+	.get = zenpmu_params_bounded_get,
 };
 
 static struct bounded backlog_kb = {

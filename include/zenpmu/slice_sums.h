@@ -4,8 +4,8 @@
  * multiplications and is exact; whoever reads does the dividing. Pure, so that
  * the unit tests can walk it on any host.
  */
-#ifndef ZENPMU_MOMENTS_H
-#define ZENPMU_MOMENTS_H
+#ifndef ZENPMU_SLICE_SUMS_H
+#define ZENPMU_SLICE_SUMS_H
 
 #include <linux/minmax.h>
 #include <linux/types.h>
@@ -14,7 +14,7 @@
 #define ZENPMU_FRACTION_BITS	62
 
 /* Sums over slices. Nothing overflows while @events and @time are below 2^63. */
-struct zenpmu_moments {
+struct zenpmu_slice_sums {
 	__uint128_t events_squared, events_by_time, time_squared;
 	u64 slices, events, time;
 	u64 longest_gap;
@@ -25,8 +25,8 @@ static inline __uint128_t zenpmu_product(u64 a, u64 b)
 	return (__uint128_t)a * b;
 }
 
-static inline void zenpmu_moments_add(struct zenpmu_moments *m, u64 events,
-				      u64 time)
+static inline void zenpmu_slice_sums_add(struct zenpmu_slice_sums *m,
+					 u64 events, u64 time)
 {
 	m->slices++;
 	m->events += events;
@@ -36,8 +36,8 @@ static inline void zenpmu_moments_add(struct zenpmu_moments *m, u64 events,
 	m->time_squared += zenpmu_product(time, time);
 }
 
-static inline void zenpmu_moments_merge(struct zenpmu_moments *total,
-					const struct zenpmu_moments *part)
+static inline void zenpmu_slice_sums_merge(struct zenpmu_slice_sums *total,
+					   const struct zenpmu_slice_sums *part)
 {
 	total->slices += part->slices;
 	total->events += part->events;
@@ -76,7 +76,7 @@ static inline u64 zenpmu_fraction(__uint128_t part, u64 a, u64 b)
  *
  * and the scaled count's relative variance is one n-th of it.
  */
-static inline u64 zenpmu_moments_variance(const struct zenpmu_moments *m)
+static inline u64 zenpmu_slice_sums_variance(const struct zenpmu_slice_sums *m)
 {
 	u64 squares, products, variance, n = m->slices;
 	__uint128_t ppb;
