@@ -36,6 +36,7 @@ struct zenpmu_parent {
 	/* Under zenpmu_parents_lock. */
 	struct perf_event *event;	/* NULL once it is closed */
 	struct list_head closed_entry;
+	unsigned long closed_at;	/* its archive's count of opens, then */
 	struct zenpmu_knob knob[ZENPMU_NR_KNOBS];
 
 	struct mutex lock;		/* guards the next four */
