@@ -12,6 +12,7 @@ DEFINE_MUTEX(zenpmu_parents_lock);	/* guards it and the archives */
 struct archive {
 	struct list_head parents;	/* oldest first */
 	unsigned int size;
+	unsigned long opened;		/* events of its kind, ever */
 };
 
 /* Two, so that counting events never push out the figures of a recording. */
@@ -61,12 +62,38 @@ static struct zenpmu_parent *zenpmu_parent_create(struct perf_event *event,
 
 	mutex_lock(&zenpmu_parents_lock);
 	err = xa_insert(&zenpmu_parents, parent->id, parent, GFP_KERNEL);
+	if (!err)
+		archives[parent->sampling].opened++;
 	mutex_unlock(&zenpmu_parents_lock);
 	if (err) {
 		kfree(parent);
 		return NULL;
 	}
 	return parent;
+}
+
+/*
+ * A recording closes all of its events at once, and they may be more than the
+ * limit. So an entry goes only when that many events of its kind have also been
+ * opened since it was closed. Those that stay beyond the limit were all open at
+ * one time or were opened since, which bounds their memory.
+ */
+static void zenpmu_parent_evict(struct archive *archive)
+{
+	unsigned int limit = zenpmu_parent_archive_limit();
+	struct zenpmu_parent *oldest;
+
+	lockdep_assert_held(&zenpmu_parents_lock);
+	while (archive->size > limit) {
+		oldest = list_first_entry(&archive->parents,
+					  struct zenpmu_parent, closed_entry);
+		if (archive->opened - oldest->closed_at < limit)
+			break;
+		list_del(&oldest->closed_entry);
+		archive->size--;
+		zenpmu_parent_free(oldest);
+		cond_resched();
+	}
 }
 
 static void zenpmu_parent_close(struct zenpmu_parent *parent)
@@ -76,13 +103,9 @@ static void zenpmu_parent_close(struct zenpmu_parent *parent)
 	mutex_lock(&zenpmu_parents_lock);
 	zenpmu_parent_sum(parent, &zenpmu_global_ledger);
 	list_add_tail(&parent->closed_entry, &archive->parents);
-	if (++archive->size > zenpmu_parent_archive_limit()) {
-		parent = list_first_entry(&archive->parents,
-					  struct zenpmu_parent, closed_entry);
-		list_del(&parent->closed_entry);
-		archive->size--;
-		zenpmu_parent_free(parent);
-	}
+	archive->size++;
+	parent->closed_at = archive->opened;
+	zenpmu_parent_evict(archive);
 	mutex_unlock(&zenpmu_parents_lock);
 }
 

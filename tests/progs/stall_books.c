@@ -5,6 +5,8 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/resource.h>
+#include <unistd.h>
 
 #include "lib/books.h"
 #include "lib/check.h"
@@ -14,6 +16,7 @@
 
 #define KEPT_CLOSED	1024
 #define CLOSED		(KEPT_CLOSED + 50)
+#define OPEN_AT_ONCE	3000
 
 static const char *const totals[] = {
 	"accepted", "emitted", "merged", "dropped", "replayed", "counted",
@@ -97,6 +100,28 @@ static void count_closed(uint64_t first, uint64_t *lines, uint64_t *right)
 	fclose(file);
 }
 
+static uint64_t closed_since(uint64_t first)
+{
+	uint64_t lines = 0, right = 0;
+
+	count_closed(first, &lines, &right);
+	return lines;
+}
+
+/* What "perf record -p" does on a process with thousands of threads. */
+static void open_all_then_close(const struct perf_event_attr *attr)
+{
+	const struct rlimit files = { 2 * OPEN_AT_ONCE, 2 * OPEN_AT_ONCE };
+	int fds[OPEN_AT_ONCE];
+
+	if (setrlimit(RLIMIT_NOFILE, &files))
+		err(1, "setrlimit");
+	for (int i = 0; i < OPEN_AT_ONCE; i++)
+		fds[i] = event_open(attr, 0, -1, -1);
+	for (int i = 0; i < OPEN_AT_ONCE; i++)
+		close(fds[i]);
+}
+
 static void closed_events(void)
 {
 	struct perf_event_attr attr = stall_attr("zenpmu", true);
@@ -104,20 +129,27 @@ static void closed_events(void)
 	struct sampler anchor = sampler_open(&attr, -1, 0, 1, 0);
 	uint64_t accepted = ledger("accepted"), lines = 0, right = 0;
 
-	for (int i = 0; i < CLOSED; i++) {
+	open_all_then_close(&attr);
+	for (int i = 1; i <= CLOSED; i++) {
 		struct sampler sampler = sampler_open(&attr, 0, -1, 1, 0);
 
 		sampler_run(&sampler, overflows_for(sampler.id) + 0.5);
 		accepted += overflows_for(sampler.id);
 		sampler_close(&sampler);
+		if (i == KEPT_CLOSED - 1)
+			check_eq(OPEN_AT_ONCE + i, closed_since(anchor.id),
+				 "3000 that were open at once outlast 1023 more");
+		if (i == KEPT_CLOSED)
+			check_eq(KEPT_CLOSED, closed_since(anchor.id),
+				 "and go with the next");
 	}
 	sampler_close(&anchor);
 	live_settles();
 
 	count_closed(anchor.id, &lines, &right);
-	check_eq(KEPT_CLOSED, lines, "the last 1024 closed samplers are listed");
-	check_eq(KEPT_CLOSED - 1, right,
-		 "each that ran has its own figures");
+	check_eq(KEPT_CLOSED + 1, lines,
+		 "the last 1024 are listed, and the one that was open throughout");
+	check_eq(KEPT_CLOSED, right, "each that ran has its own figures");
 	check_eq(accepted, ledger("accepted"),
 		 "the totals still include those that were pushed out");
 }
