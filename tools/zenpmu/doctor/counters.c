@@ -7,7 +7,7 @@
 #include <sys/klog.h>
 #include <unistd.h>
 
-#include "doctor.h"
+#include "checks.h"
 
 #define CURE_WATCHDOG_OFF	"sudo sysctl kernel.nmi_watchdog=0"
 #define CURE_AUTO	"echo auto | sudo tee " MODULE_DIR "/parameters/counters"

@@ -1,48 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 /* zenpmu doctor: why is nothing counted? */
 #include "../lib/command.h"
-#include "doctor.h"
-
-static struct json_object *checks;
-
-static void __printf(4, 0) add_check(const char *name, const char *result,
-				     const char *cure, const char *format,
-				     va_list args)
-{
-	json_object *check = append_object(checks);
-
-	put_text(check, "name", name);
-	put_text(check, "result", result);
-	put_text(check, "message", vtext(format, args));
-	put_text(check, "cure", cure);
-}
-
-void fine(const char *check, const char *format, ...)
-{
-	va_list args;
-
-	va_start(args, format);
-	add_check(check, "ok", NULL, format, args);
-	va_end(args);
-}
-
-void advice(const char *check, const char *cure, const char *format, ...)
-{
-	va_list args;
-
-	va_start(args, format);
-	add_check(check, "advice", cure, format, args);
-	va_end(args);
-}
-
-void problem(const char *check, const char *cure, const char *format, ...)
-{
-	va_list args;
-
-	va_start(args, format);
-	add_check(check, "problem", cure, format, args);
-	va_end(args);
-}
+#include "checks.h"
 
 static void run_checks(const struct trial *trial)
 {
@@ -92,7 +51,7 @@ static enum status run_doctor(int argc, char **argv)
 	put_flag(report, "can_sample", trial.can_sample);
 	put_text(report, "mode", !trial.can_count ? NULL :
 				 trial.borrowed ? "borrow" : "own");
-	checks = put_array(report, "checks");
+	collect_findings(report);
 	run_checks(&trial);
 	return output_report(report, print_checks,
 			     trial.can_count ? STATUS_OK : STATUS_NO);

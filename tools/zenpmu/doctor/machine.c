@@ -6,7 +6,7 @@
 #include <string.h>
 #include <unistd.h>
 
-#include "doctor.h"
+#include "checks.h"
 
 #define FIRST_ZEN_FAMILY	0x17
 #define LEAF_VERSION		0x00000001

@@ -6,7 +6,7 @@
 #include <sys/utsname.h>
 #include <unistd.h>
 
-#include "doctor.h"
+#include "checks.h"
 
 #define DKMS_DIR	"/var/lib/dkms/zenpmu"
 #define SIG_ENFORCE	"/sys/module/module/parameters/sig_enforce"

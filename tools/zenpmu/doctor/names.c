@@ -3,7 +3,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "doctor.h"
+#include "checks.h"
 
 /* Everything that a fixed command line prints. */
 static char *output_of(const char *command)

@@ -11,7 +11,8 @@
 #include <sys/syscall.h>
 #include <unistd.h>
 
-#include "doctor.h"
+#include "../lib/driver.h"
+#include "trial.h"
 
 #define EVENT_INSTRUCTIONS	0xc0
 #define BLOCK			100
