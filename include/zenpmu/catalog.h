@@ -5,18 +5,7 @@
 
 #include <linux/types.h>
 
-enum zenpmu_generation {
-	ZENPMU_UNKNOWN,		/* gets only what every Zen agrees on */
-	ZENPMU_ZEN1,
-	ZENPMU_ZEN2,
-	ZENPMU_ZEN3,
-	ZENPMU_ZEN4,
-	ZENPMU_ZEN5,
-	ZENPMU_ZEN6,
-};
-
-#define ZENPMU_EVENT_FLOPS	0x003
-#define ZENPMU_EVENT_CYCLES	0x076
+#include <zenpmu/regs.h>
 
 struct zenpmu_named_event {
 	const char *name;

@@ -5,16 +5,7 @@
 
 #include <linux/perf_event.h>
 
-#include <zenpmu/regs.h>
-
-/* The bits of attr.config, which are those of the in-tree driver. */
-#define ZENPMU_CONFIG_BITS	(ZENPMU_CTL_EVENT | ZENPMU_CTL_UMASK | \
-				 ZENPMU_CTL_EDGE | ZENPMU_CTL_INV | \
-				 ZENPMU_CTL_CMASK)
-
-/* attr.config1: "steady", then a bit for each of zenpmu_generic_events[]. */
-#define ZENPMU_STEADY		BIT_ULL(0)
-#define ZENPMU_GENERIC_SHIFT	1
+#include <zenpmu/attr.h>
 
 /* Checks @event, and gives the event code that it names, in config's bits. */
 int zenpmu_config_decode(struct perf_event *event, u64 *config);

@@ -12,7 +12,6 @@
 #include <linux/bits.h>
 #include <asm/asm.h>
 
-#include <zenpmu/catalog.h>
 #include <zenpmu/compat.h>
 
 /* RDPMC indices from 6 on belong to the data fabric. */
@@ -33,6 +32,19 @@
 
 /* The control value of a pair's odd counter. */
 #define ZENPMU_CTL_MERGE	(ZENPMU_CTL_EVENT | ZENPMU_CTL_EN)
+
+#define ZENPMU_EVENT_FLOPS	0x003
+#define ZENPMU_EVENT_CYCLES	0x076
+
+enum zenpmu_generation {
+	ZENPMU_UNKNOWN,		/* gets only what every Zen agrees on */
+	ZENPMU_ZEN1,
+	ZENPMU_ZEN2,
+	ZENPMU_ZEN3,
+	ZENPMU_ZEN4,
+	ZENPMU_ZEN5,
+	ZENPMU_ZEN6,
+};
 
 struct zenpmu_hw {
 	enum zenpmu_generation generation;

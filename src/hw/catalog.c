@@ -6,7 +6,6 @@
 #include <linux/string.h>
 
 #include <zenpmu/catalog.h>
-#include <zenpmu/regs.h>
 
 /* Name, event, unit mask, and the first and last Zen generation. */
 const struct zenpmu_named_event zenpmu_catalog[] = {

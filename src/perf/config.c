@@ -3,6 +3,7 @@
  * Validation. EINVAL is for what is malformed or can never fit, EOPNOTSUPP for
  * what this driver cannot honour, ENOENT for an event that this CPU lacks.
  */
+#include <zenpmu/catalog.h>
 #include <zenpmu/config.h>
 #include <zenpmu/generic.h>
 #include <zenpmu/params.h>

@@ -10,7 +10,8 @@
 #include <linux/device.h>
 #include <linux/slab.h>
 
-#include <zenpmu/config.h>
+#include <zenpmu/attr.h>
+#include <zenpmu/catalog.h>
 #include <zenpmu/params.h>
 #include <zenpmu/sysfs.h>
 
