@@ -51,7 +51,11 @@ static __always_inline u64 zenpmu_counter_read(const struct zenpmu_counter *c)
 	return zenpmu_extend(READ_ONCE(c->base), raw) + READ_ONCE(c->bias);
 }
 
-/* Reads a counter that the NMI will not load, and starts its next lap here. */
+/*
+ * Reads a counter and moves its base up to that reading, so that the next wrap
+ * of its 48 bits can be told. Not for a running sampler, whose base the NMI
+ * writes.
+ */
 static __always_inline u64 zenpmu_counter_fold(struct zenpmu_counter *c)
 {
 	u64 base = zenpmu_extend(c->base, zenpmu_regs_read_ctr(c->idx));
@@ -85,7 +89,10 @@ static __always_inline u64 zenpmu_counter_update(struct perf_event *event,
 		 local64_cmpxchg(&event->hw.prev_count, prev, now) != prev);
 
 	local64_add(now - prev, &event->count);
-	/* The core resets and swaps event->count, so the statistics count apart. */
+	/*
+	 * IOC_RESET clears event->count, and the core may swap it between
+	 * tasks. The statistics need every event, so they keep their own sums.
+	 */
 	local64_add(now - prev, &ze->slices.events);
 	if (use != ZENPMU_COUNTING)
 		zenpmu_ledger_add(&ze->ledger, ZENPMU_COUNTED, now - prev);

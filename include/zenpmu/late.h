@@ -8,10 +8,14 @@
 
 #include <linux/types.h>
 
-/* So many overflows have been served ahead of their NMIs. */
+/* Notes that @nmis overflows have been served before their NMIs arrived. */
 void zenpmu_late_expect(unsigned int nmis);
 
-/* Brackets the moment when we cannot yet tell whether to expect one. Nests. */
+/*
+ * Opens or closes a window in which one unknown NMI is claimed unannounced. A
+ * stop needs it from when it takes a counter from the NMI handler until it has
+ * read whether that counter has overflowed. Windows nest.
+ */
 void zenpmu_late_window(bool open);
 
 /* For an NMI that nobody has claimed: is it one of those? */

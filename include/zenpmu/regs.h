@@ -80,9 +80,9 @@ static inline unsigned long zenpmu_regs_all(void)
 }
 
 /*
- * Not native_read_pmc(): the call of its tracepoint makes our loops spill, and
- * it may not fault. This reads as zero if it does, which passes for an overflow
- * and so keeps the NMIs claimed.
+ * native_read_pmc() would oops if RDPMC faults, and the call of its tracepoint
+ * makes our loops spill registers. Here a fault reads as zero. The NMI handler
+ * takes that for an overflow, and so still claims the counter's NMIs.
  */
 static __always_inline u64 zenpmu_regs_read_ctr(unsigned int idx)
 {
@@ -115,7 +115,10 @@ bool zenpmu_regs_svm_is_on(void);
 /* Has the current process RDPMC? This one needs no reservation. */
 bool zenpmu_regs_user_can_read(void);
 
-/* Follows each interrupt. In a guest the write would cost an exit. */
+/*
+ * Unmasks LVTPC after an NMI, but only where the hardware has been seen to mask
+ * it: in a guest the write costs an exit.
+ */
 static inline void zenpmu_regs_end_nmi(void)
 {
 	if (READ_ONCE(zenpmu_hw.masks_lvtpc))

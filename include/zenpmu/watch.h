@@ -11,15 +11,15 @@
 #include <linux/percpu.h>
 
 struct zenpmu_watch {
-	bool running;		/* the timer is */
+	bool running;		/* the timer is queued */
 	bool leaving;		/* the CPU is on its way offline, or back */
 	bool taken;		/* the registers have been wiped and are ours */
 	bool unreadable;	/* frozen, and the registers may hold anything */
-	bool saw_rdpmc;		/* in user space, since they were taken */
+	bool saw_rdpmc;		/* user space has had it since they were taken */
 	unsigned long found_gates;	/* GLOBAL_CTL before they were taken */
 	unsigned long frozen;	/* samplers that wait for a thaw */
 	u64 last_sum;		/* of the counters in use, at the last check */
-	unsigned long tried;	/* when they last stood still and were tried */
+	unsigned long tried;	/* jiffies at the last self-test */
 	struct hrtimer timer;
 };
 
@@ -27,17 +27,17 @@ DECLARE_PER_CPU(struct zenpmu_watch, zenpmu_watches);
 
 void zenpmu_watch_start(void);
 void zenpmu_watch_stop(void);
-/* After the last event: one more look for trouble, and then the tidying. */
+/* After the last event: checks for faults once more, and then stops. */
 void zenpmu_watch_finish(void);
 
-/* Precedes the use of a counter. */
+/* From add, before the event takes a counter. */
 static __always_inline void zenpmu_watch_before_get(void)
 {
 	if (unlikely(!__this_cpu_read(zenpmu_watches.running)))
 		zenpmu_watch_start();
 }
 
-/* Follows it. No check will come to a CPU that is leaving. */
+/* From del. A CPU that is going offline has no timer to clear the counter. */
 static __always_inline void zenpmu_watch_after_put(void)
 {
 	if (unlikely(__this_cpu_read(zenpmu_watches.leaving)))

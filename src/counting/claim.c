@@ -23,6 +23,7 @@ static unsigned long claims;
 
 static void zenpmu_claim_unreserve(unsigned int nr_counters)
 {
+	lockdep_assert_held(&claim_lock);
 	while (nr_counters--) {
 		release_evntsel_nmi(zenpmu_regs_ctl_msr(nr_counters));
 		release_perfctr_nmi(zenpmu_regs_ctr_msr(nr_counters));
@@ -64,11 +65,15 @@ static bool zenpmu_claim_may_use_rdpmc(struct task_struct *process)
 }
 
 /*
- * Mapping an in-tree event grants RDPMC, and a fork copies the grant for good.
- * Its heir could read our counters, and a switch to it zeroes those that the
- * in-tree driver has used. Once we hold the reservation only an heir can make
- * another, and that one is listed behind it. But a fork that has copied the
- * grant and is not yet listed escapes us, and only the slow check may see it.
+ * Mapping an event of the in-tree driver lets a process use RDPMC, and a child
+ * that it forks keeps that right until it exits or execs. Such a child could
+ * read our counters, and on a switch to it the in-tree driver zeroes the
+ * counters that it has used. So we do not take the counters while there is one.
+ *
+ * We hold the reservation by now, so no new mapping can grant RDPMC. Only a
+ * process that has it can pass it on, and its child comes later in the task
+ * list. One race is left: a fork that has copied the mm but has not yet listed
+ * the child. Only the slow check may notice that one.
  */
 static bool zenpmu_claim_rdpmc_is_inherited(void)
 {
@@ -94,6 +99,7 @@ static const char *zenpmu_claim_reserve(void)
 {
 	unsigned int idx;
 
+	lockdep_assert_held(&claim_lock);
 	for (idx = 0; idx < zenpmu_hw.nr_counters; idx++) {
 		if (!zenpmu_claim_reserve_one(idx)) {
 			zenpmu_claim_unreserve(idx);
@@ -114,7 +120,7 @@ static const char *zenpmu_claim_take_counters(void)
 		return zenpmu_claim_reserve();
 	if (mode == ZENPMU_COUNTERS_BORROW)
 		return "of counters=borrow";
-	/* With cpu/rdpmc at 2, every process is like an heir. */
+	/* With cpu/rdpmc at 2 every process has RDPMC, and no mm records it. */
 	if (zenpmu_regs_user_can_read())
 		return "this process has RDPMC (by a mapping, a fork, or as cpu/rdpmc is 2)";
 	return zenpmu_claim_reserve();
@@ -147,12 +153,15 @@ static void zenpmu_claim_release_cpu(void *unused)
 	zenpmu_watch_finish();
 }
 
-/* Not left to a worker: the in-tree driver must work as soon as we close. */
+/*
+ * The last event releases the counters before its close() returns. If a worker
+ * did, a program that opens a cpu event next would get EBUSY.
+ */
 void zenpmu_claim_put(void)
 {
 	mutex_lock(&claim_lock);
 	if (!--claims) {
-		/* A CPU that went offline has tidied up on its way. */
+		/* An offline CPU has cleared its registers in power.c. */
 		on_each_cpu_cond(zenpmu_claim_is_taken,
 				 zenpmu_claim_release_cpu, NULL, true);
 		zenpmu_claim_unreserve(zenpmu_hw.nr_counters);

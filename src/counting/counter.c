@@ -13,7 +13,11 @@ static void zenpmu_counter_set_key(struct zenpmu_counter *c, u64 key)
 	c->slots = (zenpmu_regs_is_pair(key) ? 3UL : 1UL) << c->idx;
 }
 
-/* The copy first: an NMI that halts a sampler after the write must win. */
+/*
+ * c->ctl is set before the register. Once the register is written, a sampler
+ * can overflow, and its NMI may halt it. Were the copy set afterwards, that NMI
+ * would find 0 there and skip its write, and the counter would run on.
+ */
 static void zenpmu_counter_write_ctl(struct zenpmu_counter *c, u64 ctl)
 {
 	if (c->ctl == ctl)
@@ -22,7 +26,12 @@ static void zenpmu_counter_write_ctl(struct zenpmu_counter *c, u64 ctl)
 	zenpmu_regs_write_ctl(c->idx, ctl);
 }
 
-/* A pair's odd half. It is programmed first and cleared last. */
+/*
+ * An event that can add more than 15 a cycle takes a pair: an even counter, and
+ * the odd one above it with the merge event. The odd one is programmed first
+ * and cleared last, so that the even one never runs without it. Returns NULL if
+ * @c is not a pair.
+ */
 static struct zenpmu_counter *
 zenpmu_counter_odd_half(struct zenpmu_cpu *cpu, const struct zenpmu_counter *c)
 {
@@ -80,9 +89,10 @@ static void zenpmu_counter_drop_key(struct zenpmu_cpu *cpu,
 /* Switches off an unused counter, and the other half if it is of a pair. */
 void zenpmu_counter_clear(struct zenpmu_cpu *cpu, struct zenpmu_counter *c)
 {
+	lockdep_assert_irqs_disabled();
 	if (c->key == ZENPMU_CTL_MERGE)
 		c = cpu->slot[c->idx - 1];
-	/* A counter that lapped has left its overflow bit set. */
+	/* Wrapping sets the overflow bit, even with no interrupt. */
 	if (c->ctl) {
 		zenpmu_counter_halt(cpu, c);
 		zenpmu_regs_clear_overflows(c->slots);
@@ -99,16 +109,25 @@ static void zenpmu_counter_relocate(struct zenpmu_cpu *cpu, unsigned int from,
 	unsigned long both = BIT(from) | BIT(to);
 	u64 ctl;
 
+	lockdep_assert_irqs_disabled();
 	if (sampler)
 		sampler->pmu->stop(sampler, PERF_EF_UPDATE);
 	ctl = c->ctl;
 	zenpmu_counter_write_ctl(c, 0);
 	zenpmu_counter_clear(cpu, spare);
 
-	/* Both slots hold the same value, for an NMI that reads meanwhile. */
+	/*
+	 * Copy the value before c->idx changes. An NMI that samples a group can
+	 * read this counter at any point, and must find the same value in
+	 * either slot.
+	 */
 	zenpmu_regs_write_ctr(to, zenpmu_regs_read_ctr(from) &
 				  ZENPMU_COUNTER_MASK);
-	/* A lap, or that write, may have left a bit that holds back an NMI. */
+	/*
+	 * A wrap of the old counter, or the write above, may have set an
+	 * overflow bit. While that is set, the next sampler in the slot would
+	 * get no NMI.
+	 */
 	zenpmu_regs_clear_overflows(both);
 	WRITE_ONCE(c->idx, to);
 	spare->idx = from;
@@ -138,7 +157,10 @@ zenpmu_counter_assign(struct zenpmu_cpu *cpu, struct zenpmu_counter *c,
 	return c;
 }
 
-/* Out of line, like zenpmu_counter_assign_pair(), so that a rotation saves no registers. */
+/*
+ * This and zenpmu_counter_assign_pair() are out of line so that the common path
+ * of zenpmu_counter_find(), which each rotation takes, need not save registers.
+ */
 static noinline struct zenpmu_counter *
 zenpmu_counter_assign_cleared(struct zenpmu_cpu *cpu, struct zenpmu_counter *c,
 			      struct perf_event *event)
@@ -196,6 +218,7 @@ struct zenpmu_counter *zenpmu_counter_find(struct zenpmu_cpu *cpu,
 	bool sampling = is_sampling_event(event);
 	struct zenpmu_counter *c;
 
+	lockdep_assert_irqs_disabled();
 	c = sampling ? NULL : zenpmu_counter_with_key(cpu, event->hw.config);
 	if (c) {
 		event->hw.idx = c->idx;
@@ -206,20 +229,30 @@ struct zenpmu_counter *zenpmu_counter_find(struct zenpmu_cpu *cpu,
 	if (zenpmu_regs_is_pair(event->hw.config))
 		return zenpmu_counter_assign_pair(cpu, free, event);
 
-	/* From the top, away from pairs; blank ones first, sparing the idle. */
+	/*
+	 * Take slots from the top, since pairs are taken from the bottom.
+	 * Prefer one with no key: an idle counter that is still programmed may
+	 * be wanted again by its task.
+	 */
 	c = cpu->slot[__fls((free & ~cpu->keyed) ?: free)];
 	if (sampling || c->key == ZENPMU_CTL_MERGE ||
 	    zenpmu_regs_is_pair(c->key))
 		return zenpmu_counter_assign_cleared(cpu, c, event);
-	/* One write can turn a counting event into another, as it runs. */
+	/*
+	 * Between counting events the counter need not stop, since each takes
+	 * its own baseline. One write of the control register will do.
+	 */
 	return zenpmu_counter_assign(cpu, c, event);
 }
 
-/* A sampler's counter has been halted, and is of no use to another. */
+/*
+ * From del, once the sampler has stopped. Unlike a counting event's counter,
+ * this one is never shared, so its key is not kept.
+ */
 void zenpmu_counter_put_sampler(struct zenpmu_cpu *cpu,
 				struct zenpmu_counter *c)
 {
-	/* Loading the odd half may have passed for its overflow. */
+	/* Loading the odd half may have set its overflow bit. */
 	if (zenpmu_counter_odd_half(cpu, c))
 		zenpmu_regs_clear_overflows(c->slots);
 	c->sampler = NULL;

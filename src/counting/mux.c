@@ -45,9 +45,13 @@ void zenpmu_mux_vary(struct pmu *pmu)
 {
 	struct mux *mux = this_cpu_ptr(&muxes);
 
+	lockdep_assert_irqs_disabled();
 	if (mux->holds)
 		return;
-	/* Only the rhythm matters, and the entropy pool has locks. */
+	/*
+	 * We may be under the runqueue lock, and get_random_u32() takes locks.
+	 * The lengths need not be secret, so the TSC will do as a seed.
+	 */
 	if (!mux->varied)
 		prandom_seed_state(&mux->random, random_get_entropy());
 	mux->varied = pmu;
@@ -60,6 +64,7 @@ void zenpmu_mux_restore(void)
 	struct mux *mux = this_cpu_ptr(&muxes);
 	struct pmu *pmu = mux->varied;
 
+	lockdep_assert_irqs_disabled();
 	if (!pmu || mux->holds)
 		return;
 	zenpmu_rotation(pmu)->hrtimer_interval =
@@ -67,11 +72,16 @@ void zenpmu_mux_restore(void)
 	mux->varied = NULL;
 }
 
-/* A timer that is not queued is idle or in its handler, and reads the field. */
+/*
+ * Makes @interval take effect now. If the core's timer is not queued, it is
+ * idle or we are in its handler, and the core reads the new interval itself
+ * when it next starts the timer.
+ */
 static void zenpmu_mux_restart_rotation(struct pmu *pmu, u64 interval)
 {
 	struct hrtimer *timer = &zenpmu_rotation(pmu)->hrtimer;
 
+	lockdep_assert_irqs_disabled();
 	zenpmu_rotation(pmu)->hrtimer_interval = interval;
 	if (hrtimer_is_queued(timer))
 		hrtimer_start(timer, ktime_add_ns(ktime_get(), interval),

@@ -9,9 +9,11 @@
 static enum cpuhp_state hotplug_state;
 
 /*
- * Events still come and go after this, until the core takes off the last. With
- * @leaving set each tidies up behind itself, so the CPU dies with nothing
- * programmed and its first event afterwards sets it up from scratch.
+ * Runs on the CPU that is going offline. Tasks still run there afterwards, and
+ * their events are added and deleted until the core removes the last. With
+ * @leaving set, each del clears its counter at once instead of leaving that to
+ * the slow check. So the CPU dies with nothing programmed, and its first event
+ * after it returns sets it up from scratch.
  */
 static int zenpmu_power_cpu_offline(unsigned int cpu)
 {

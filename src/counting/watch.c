@@ -1,8 +1,10 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
- * The slow check. It folds 48-bit laps, recovers lost NMIs, notices a foreign
- * write, a change of EFER.SVME or a PMU that has stopped, and switches off
- * counters that nobody uses.
+ * The slow check: a timer on each CPU that has a counter programmed, which runs
+ * in hard interrupt context. It reads the 48-bit counters often enough that no
+ * wrap is missed, and delivers overflows whose NMI was lost. It also notices a
+ * foreign write, a change of EFER.SVME or a PMU that has stopped, and switches
+ * off counters that nobody uses.
  */
 #include <zenpmu/counter.h>
 #include <zenpmu/log.h>
@@ -10,7 +12,7 @@
 #include <zenpmu/selftest.h>
 #include <zenpmu/watch.h>
 
-/* The fastest lap, a pair's at 255 a cycle, takes over three minutes. */
+/* A counter takes over three minutes to wrap, even a pair at 255 a cycle. */
 #define WATCH_INTERVAL	ms_to_ktime(100)
 
 DEFINE_PER_CPU(struct zenpmu_watch, zenpmu_watches);
@@ -37,6 +39,7 @@ void zenpmu_watch_start(void)
 {
 	struct zenpmu_watch *watch = this_cpu_ptr(&zenpmu_watches);
 
+	lockdep_assert_irqs_disabled();
 	if (!watch->taken) {
 		watch->found_gates = zenpmu_regs_read_gates();
 		/* Firmware, kexec or another program may have left anything. */
@@ -46,7 +49,10 @@ void zenpmu_watch_start(void)
 	}
 	zenpmu_watch_prepare_regs(this_cpu_ptr(&zenpmu_cpus));
 
-	/* Hotplug would move the timer to another CPU. */
+	/*
+	 * On a CPU that is going offline, hotplug would migrate the timer to
+	 * another CPU, where it would check the wrong registers.
+	 */
 	if (watch->leaving)
 		return;
 	WRITE_ONCE(watch->running, true);
@@ -54,7 +60,10 @@ void zenpmu_watch_start(void)
 		      HRTIMER_MODE_REL_PINNED_HARD);
 }
 
-/* Retires the unused counters. Returns whether any is left. */
+/*
+ * Switches off the counters that have no user, except, with @spare_recent,
+ * those that have had one since the last check. Returns whether any is left.
+ */
 static bool zenpmu_watch_clear_idle(struct zenpmu_cpu *cpu, bool spare_recent)
 {
 	bool busy = cpu->used;
@@ -77,7 +86,11 @@ void zenpmu_watch_stop(void)
 {
 	struct zenpmu_watch *watch = this_cpu_ptr(&zenpmu_watches);
 
-	/* It is pinned here and interrupts are off, so it is not running. */
+	lockdep_assert_irqs_disabled();
+	/*
+	 * The timer is pinned to this CPU and interrupts are off, so its
+	 * handler is not running and the cancel cannot fail.
+	 */
 	hrtimer_try_to_cancel(&watch->timer);
 	WRITE_ONCE(watch->running, false);
 	zenpmu_mux_restore();
@@ -96,6 +109,7 @@ void zenpmu_watch_freeze(void)
 	struct zenpmu_cpu *cpu = this_cpu_ptr(&zenpmu_cpus);
 	unsigned int idx;
 
+	lockdep_assert_irqs_disabled();
 	if (!watch->taken)
 		return;
 
@@ -119,6 +133,7 @@ void zenpmu_watch_thaw(void)
 	struct zenpmu_cpu *cpu = this_cpu_ptr(&zenpmu_cpus);
 	unsigned int idx;
 
+	lockdep_assert_irqs_disabled();
 	if (!watch->taken)
 		return;
 
@@ -133,7 +148,10 @@ void zenpmu_watch_thaw(void)
 		}
 	}
 	WRITE_ONCE(watch->unreadable, false);
-	/* Samplers last: a sample may read the counters above. */
+	/*
+	 * Start the samplers last. One may overflow at once, and its NMI may
+	 * read the counting members of its group, which must be valid by then.
+	 */
 	for_each_set_bit(idx, &watch->frozen, ZENPMU_MAX_COUNTERS) {
 		struct perf_event *sampler = cpu->slot[idx]->sampler;
 
@@ -149,7 +167,11 @@ static bool zenpmu_watch_was_overwritten(struct zenpmu_cpu *cpu)
 		struct zenpmu_counter *c = cpu->slot[idx];
 		u64 ctl = READ_ONCE(c->ctl);
 
-		/* Look twice: an NMI may halt a sampler in between. */
+		/*
+		 * An NMI may halt a sampler between our reading the copy and
+		 * the register. That is no foreign write, so a mismatch counts
+		 * only if the copy is unchanged.
+		 */
 		if (ctl && !zenpmu_regs_ctl_holds(idx, ctl) &&
 		    ctl == READ_ONCE(c->ctl))
 			return true;
@@ -157,22 +179,34 @@ static bool zenpmu_watch_was_overwritten(struct zenpmu_cpu *cpu)
 	return zenpmu_regs_read_gates() != zenpmu_regs_all();
 }
 
-/* Returns why the counts may be wrong, or NULL. RDPMC is told of only once. */
+/*
+ * Returns why the counts may be wrong, or NULL. RDPMC in user space is a
+ * lasting state, so it is reported only the first time.
+ */
 static const char *zenpmu_watch_find_fault(struct zenpmu_cpu *cpu)
 {
-	/* No hook tells us when KVM does this, and HostOnly depends on it. */
+	/*
+	 * KVM sets and clears EFER.SVME with no notice to us. While it is
+	 * clear, a counter with the HostOnly bit does not count.
+	 */
 	if (zenpmu_watch_bits_to_strip() != cpu->ctl_strip)
 		return "SVM was switched on or off";
 	if (zenpmu_watch_was_overwritten(cpu))
 		return "another program has rewritten a control register";
-	/* It does so once, at the grant or at this CPU's next change of mm. */
+	/*
+	 * The in-tree driver zeroes the counters that it has used, once: when
+	 * it grants RDPMC, or when this CPU next changes its mm.
+	 */
 	if (zenpmu_regs_user_can_read() &&
 	    !this_cpu_xchg(zenpmu_watches.saw_rdpmc, true))
 		return "user space was given RDPMC, for which the kernel zeroes counters";
 	return NULL;
 }
 
-/* Tries the PMU and programs it afresh. Speaks if it fails, or for @cause. */
+/*
+ * Runs the self-test on this CPU, and then programs every counter again. Logs a
+ * repair if the test fails, or if the caller has found a @cause.
+ */
 static void zenpmu_watch_repair(const char *cause)
 {
 	zenpmu_watch_freeze();
@@ -190,6 +224,7 @@ void zenpmu_watch_finish(void)
 {
 	const char *cause = NULL;
 
+	lockdep_assert_irqs_disabled();
 	if (__this_cpu_read(zenpmu_watches.running))
 		cause = zenpmu_watch_find_fault(this_cpu_ptr(&zenpmu_cpus));
 	if (cause)
@@ -197,7 +232,11 @@ void zenpmu_watch_finish(void)
 	zenpmu_watch_stop();
 }
 
-/* Stopping a sampler delivers the overflow that its NMI did not. */
+/*
+ * A sampler that is past its period and has not been reloaded may have lost its
+ * NMI. Stopping it delivers that overflow. If the NMI is merely late, the stop
+ * takes the counter from it first, so there is only one sample.
+ */
 static void zenpmu_watch_recover_overflow(struct perf_event *event)
 {
 	u64 now = zenpmu_counter_update(event, ZENPMU_SAMPLING);
@@ -222,7 +261,10 @@ static void zenpmu_watch_poll_counters(struct zenpmu_cpu *cpu)
 	}
 }
 
-/* Has no counter that was used moved? The task may be asleep just now. */
+/*
+ * Whether no counter has moved since the last check. Those that were used since
+ * then count too: a task's events are off the CPU while it sleeps.
+ */
 static bool zenpmu_watch_stands_still(struct zenpmu_cpu *cpu,
 				      struct zenpmu_watch *watch)
 {
@@ -233,7 +275,7 @@ static bool zenpmu_watch_stands_still(struct zenpmu_cpu *cpu,
 	for (idx = 0; idx < zenpmu_hw.nr_counters; idx++) {
 		struct zenpmu_counter *c = cpu->slot[idx];
 
-		/* zenpmu_watch_poll_counters() has just read those that it folded. */
+		/* zenpmu_watch_poll_counters() has just updated c->base. */
 		if (c->users && !c->sampler)
 			sum += c->base & ZENPMU_COUNTER_MASK;
 		else if (c->users || c->recent)
@@ -246,7 +288,12 @@ static bool zenpmu_watch_stands_still(struct zenpmu_cpu *cpu,
 	return sum == watch->last_sum;
 }
 
-/* A hypervisor may stop the counters, and their zeros would be believed. */
+/*
+ * A hypervisor may stop the counters, as after a migration, and users would
+ * take the zeros for counts. But a rare event stands still too, so only the
+ * self-test can tell. It stops all events for a moment, and so runs at most
+ * once a second.
+ */
 static bool zenpmu_watch_needs_selftest(struct zenpmu_cpu *cpu,
 					struct zenpmu_watch *watch)
 {

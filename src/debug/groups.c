@@ -54,7 +54,10 @@ static void zenpmu_groups_show_counters(struct seq_file *m,
 static u64 zenpmu_groups_time_not_added(const struct perf_event *leader)
 {
 #ifdef CONFIG_CGROUP_PERF
-	/* Its clock is the cgroup's, which adds at each switch to another. */
+	/*
+	 * A cgroup's event runs on the cgroup's clock, not on the context's.
+	 * Its times are shown as the core last updated them.
+	 */
 	if (leader->cgrp)
 		return 0;
 #endif
@@ -79,6 +82,7 @@ static void zenpmu_groups_show_line(struct seq_file *m,
 {
 	struct perf_event *leader = parent->event->group_leader;
 
+	lockdep_assert_held(&leader->ctx->lock);
 	seq_printf(m, "id=%llu owner=%d cpu=%d pid=%d state=%s", leader->id,
 		   parent->owner, parent->cpu, parent->pid,
 		   zenpmu_groups_state(leader));
@@ -97,13 +101,20 @@ void zenpmu_groups_show(struct seq_file *m, struct zenpmu_parent *parent)
 	struct perf_event *event = parent->event;
 	struct perf_event_context *ctx;
 
-	/* The event's destroy waits for this lock, and its context for that. */
+	/*
+	 * The event may be closing. Its destroy takes this lock to clear
+	 * parent->event, and the core drops the event's context only after
+	 * destroy, so both stay valid while we hold it.
+	 */
 	lockdep_assert_held(&zenpmu_parents_lock);
 	ctx = event && !parent->borrowed ? READ_ONCE(event->ctx) : NULL;
 	if (!ctx)
 		return;
 
-	/* Once detached, an event's leader may have been freed. */
+	/*
+	 * The group may be followed only under ctx->lock, and only while the
+	 * event is attached to it: afterwards its leader may have been freed.
+	 */
 	raw_spin_lock_irq(&ctx->lock);
 	if (event->attach_state & PERF_ATTACH_GROUP &&
 	    zenpmu_first_member(event) == event)

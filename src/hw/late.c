@@ -15,9 +15,9 @@
 #define LATE_TIMEOUT	(HZ / 4)
 
 struct late {
-	local_t expected;	/* -1: one came while we were in doubt */
+	local_t expected;	/* -1: one came early, in a window */
 	unsigned long until;
-	unsigned int windows;	/* an NMI's stop can interrupt another */
+	unsigned int windows;	/* open ones: a stop in an NMI can nest */
 };
 
 static DEFINE_PER_CPU(struct late, lates);
@@ -49,7 +49,10 @@ void zenpmu_late_window(bool open)
 
 	barrier();
 	WRITE_ONCE(late->windows, late->windows + (open ? 1 : -1));
-	/* What we claimed in doubt was not ours after all. */
+	/*
+	 * An NMI was claimed in the window, but the stop then found no
+	 * overflow. Forget it, or it would cancel the next that we expect.
+	 */
 	if (!late->windows && local_read(&late->expected) < 0)
 		local_set(&late->expected, 0);
 	barrier();

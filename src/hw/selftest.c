@@ -20,7 +20,7 @@
 #define TEST_NMI_TRIES	3	/* Zen 1 can lose one (erratum 1023) */
 #define TEST_CTL	(ZENPMU_EVENT_CYCLES | ZENPMU_CTL_OS | ZENPMU_CTL_EN)
 
-/* zenpmu_selftest()'s caller has a lock that covers these. */
+/* Under claim_lock in claim.c. The test's NMI also clears @awaited_cpu. */
 static const char *failure;
 static bool can_interrupt;
 static int awaited_cpu = -1;
@@ -70,6 +70,7 @@ static bool zenpmu_selftest_stores_svm_bits(void)
 
 const char *zenpmu_selftest_counting(void)
 {
+	lockdep_assert_preemption_disabled();
 	/* Firmware or kexec may have left counter 1 merged. */
 	if (zenpmu_regs_wipe() || zenpmu_regs_write_ctr(0, TEST_PATTERN) ||
 	    zenpmu_regs_write_gates(zenpmu_regs_read_gates()))
@@ -106,7 +107,11 @@ static bool zenpmu_selftest_try_overflow(void)
 	heard = zenpmu_selftest_run_until(TEST_CTL | ZENPMU_CTL_INT,
 					  zenpmu_selftest_has_interrupted);
 
-	/* It may only be late. First this, or it could fall between the two. */
+	/*
+	 * The NMI may still come. Tell late.c to expect it before our handler
+	 * stops waiting for it: in the other order, it could arrive in between
+	 * and be reported as unknown.
+	 */
 	local_irq_save(flags);
 	if (!heard)
 		zenpmu_late_expect(1);
@@ -179,7 +184,10 @@ int zenpmu_selftest(bool idle, u64 ctl)
 	if (ctl & ZENPMU_CTL_INT && !can_interrupt)
 		return zenpmu_selftest_refuse(-EOPNOTSUPP,
 					      "it never interrupts, so it cannot sample");
-	/* Such an event would count the host. perf asks for :H unbidden. */
+	/*
+	 * Without the SVM bits a :G event would count the host, so it is
+	 * refused. :H is let through, since perf asks for it by default.
+	 */
 	if (ctl & ZENPMU_CTL_GUEST_ONLY && READ_ONCE(zenpmu_hw.lacks_svm_bits)) {
 		if (zenpmu_log_is_due())
 			pr_notice(":G is refused: this PMU cannot tell guests from their host\n");

@@ -90,8 +90,9 @@ static int zenpmu_generic_dummy_init(struct perf_event *event)
 }
 
 /*
- * Asking for a type that is taken makes the core warn, so we must look first.
- * Its bus is not exported, but any registered PMU leads to it.
+ * Registering a PMU with a type that is taken makes the core warn, so we look
+ * for "cpu" first. The bus of PMUs is not exported, but the device of any PMU
+ * points to it, so we register a dummy for a moment.
  */
 int zenpmu_generic_check_vacancy(void)
 {

@@ -51,12 +51,16 @@ bool zenpmu_knob_sched_refuses(struct perf_event *event)
 	return true;
 }
 
-/* The event is stopped, so no NMI produces a sample beside us. */
+/*
+ * The caller has the event stopped. Otherwise its NMI could produce a sample in
+ * the middle of an injected one.
+ */
 static void zenpmu_knob_sched_inject_pending(struct perf_event *event)
 {
 	struct zenpmu_knob *knob =
 		zenpmu_knob_sched_get(event, ZENPMU_INJECT_SAMPLE);
 
+	lockdep_assert_irqs_disabled();
 	while (!event->pending_disable && zenpmu_knob_take(knob)) {
 		if (zenpmu_event(event)->parent->borrowed)
 			zenpmu_borrow_inject(event);
@@ -70,6 +74,7 @@ void zenpmu_knob_sched_add(struct perf_event *event)
 	struct zenpmu_knob *hold =
 		zenpmu_knob_sched_get(event, ZENPMU_HOLD_RESIDENT);
 
+	lockdep_assert_irqs_disabled();
 	if (zenpmu_knob_value(hold)) {
 		zenpmu_event(event)->holds_rotation = true;
 		zenpmu_mux_hold(event->pmu);
@@ -82,6 +87,7 @@ void zenpmu_knob_sched_del(struct perf_event *event)
 {
 	struct zenpmu_event *ze = zenpmu_event(event);
 
+	lockdep_assert_irqs_disabled();
 	if (ze->holds_rotation) {
 		ze->holds_rotation = false;
 		zenpmu_mux_release(event->pmu);
@@ -111,7 +117,10 @@ void zenpmu_knob_sched_inject(struct zenpmu_parent *parent)
 					 parent->event, true);
 }
 
-/* The dummy never overflows. This handler is a mark that no user can forge. */
+/*
+ * The overflow handler of the dummy event, which is never called. It tells the
+ * dummy from other events: unlike an attribute, no user can set it.
+ */
 static void zenpmu_knob_sched_mark(struct perf_event *event,
 				   struct perf_sample_data *data,
 				   struct pt_regs *regs)
@@ -123,7 +132,11 @@ bool zenpmu_knob_sched_is_dummy(const struct perf_event *event)
 	return event->overflow_handler == zenpmu_knob_sched_mark;
 }
 
-/* A new pinned event makes the core take all flexible groups off, and on. */
+/*
+ * The core exports no way to reschedule a CPU. But for a new pinned event it
+ * takes all flexible groups off and adds them again, and add is where the knobs
+ * act.
+ */
 static int zenpmu_knob_sched_open_dummy(const struct pmu *pmu, int cpu)
 {
 	struct perf_event_attr attr = {

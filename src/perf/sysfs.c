@@ -108,7 +108,10 @@ static bool zenpmu_sysfs_add_generic(unsigned int i)
 	const struct zenpmu_generic_event *generic = &zenpmu_generic_events[i];
 	const struct zenpmu_named_event *row = zenpmu_catalog_find(generic->ours);
 
-	/* Also where the CPU lacks it, so that the open is ours to refuse. */
+	/*
+	 * Offer the name even if this CPU lacks the event, so that the open
+	 * reaches us and fails with a clear error.
+	 */
 	if (zenpmu_names_are_formats())
 		return zenpmu_sysfs_add_format(generic->name, "config1",
 					       BIT(ZENPMU_GENERIC_SHIFT + i));

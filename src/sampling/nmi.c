@@ -8,7 +8,10 @@
 #include <zenpmu/sampler.h>
 #include <zenpmu/throttle.h>
 
-/* The counters worth reading. With three or more, asking first is cheaper. */
+/*
+ * The armed counters that may have overflowed. One or two are simply read. With
+ * three or more, it is cheaper to read the global status register first.
+ */
 static unsigned long zenpmu_nmi_candidates(unsigned long armed)
 {
 	unsigned long beyond_two = armed & (armed - 1);
@@ -35,6 +38,7 @@ static int zenpmu_nmi_overflow(unsigned int type, struct pt_regs *regs)
 	if (!served)
 		return NMI_DONE;
 
+	/* Each overflow may have raised an NMI, which will find nothing to do. */
 	if (unlikely(served > 1))
 		zenpmu_late_expect(served - 1);
 	zenpmu_regs_end_nmi();
@@ -42,7 +46,11 @@ static int zenpmu_nmi_overflow(unsigned int type, struct pt_regs *regs)
 	return NMI_HANDLED;
 }
 
-/* Runs only when every other source has declined, so it can rob none of them. */
+/*
+ * Claims an NMI whose overflow has been served already. The kernel calls
+ * NMI_UNKNOWN handlers only after every other source has declined the NMI, so
+ * this cannot take one that belongs to IBS or a watchdog.
+ */
 static int zenpmu_nmi_late(unsigned int type, struct pt_regs *regs)
 {
 	if (!zenpmu_late_claim())

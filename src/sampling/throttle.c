@@ -18,18 +18,29 @@
 #define ENTRY_COST_SHIFT 10
 /* An NMI that took longer than 250 us was held up by an SMI or a hypervisor. */
 #define MAX_CHARGE_MS	1
-/* A stretch grows in steps, so that one odd reading cannot blind the event. */
+/*
+ * A period that is lengthened for a limit (ze->stretch) grows by at most this
+ * factor at each overflow. Otherwise one odd reading could make it so long that
+ * no further overflow comes to correct it.
+ */
 #define MAX_GROWTH	16
 
 static DEFINE_PER_CPU(struct zenpmu_limiter, nmi_time);
 
-/* The core tunes at each tick, but starts at 1 and takes many to get there. */
+/*
+ * For an event with attr.freq. The core adjusts its period at each tick, but
+ * starts from a period of 1 and takes many ticks to converge. So we also adjust
+ * it at each overflow, as the core does for the in-tree driver.
+ */
 static void zenpmu_throttle_tune_frequency(struct perf_event *event, u64 weight,
 					   u64 elapsed, u64 second)
 {
 	u64 target;
 
-	/* A longer gap says more about the scheduler than about the event. */
+	/*
+	 * After two ticks the task has probably been off the CPU, and the time
+	 * says nothing of the rate of events.
+	 */
 	if (elapsed >= 2 * second / HZ)
 		return;
 	target = zenpmu_period_scale(weight, elapsed,
@@ -38,7 +49,11 @@ static void zenpmu_throttle_tune_frequency(struct perf_event *event, u64 weight,
 		zenpmu_period_approach(event->hw.sample_period, target);
 }
 
-/* The period that lasts for @wait. With nothing to wait for, it relaxes. */
+/*
+ * The period that would take @wait, if @weight events took @elapsed. With no
+ * @wait the last one is halved. Returns 0 once the period that the user asked
+ * for is long enough.
+ */
 static u64 zenpmu_throttle_next_stretch(struct perf_event *event, u64 weight,
 					u64 elapsed, u64 wait)
 {

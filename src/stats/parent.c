@@ -15,7 +15,10 @@ struct archive {
 	unsigned long opened;		/* events of its kind, ever */
 };
 
-/* Two, so that counting events never push out the figures of a recording. */
+/*
+ * Closed counting events, and closed samplers. They are apart so that a run of
+ * "perf stat" never evicts the figures of a recording.
+ */
 static struct archive archives[] = {
 	{ LIST_HEAD_INIT(archives[0].parents) },
 	{ LIST_HEAD_INIT(archives[1].parents) },
@@ -31,7 +34,7 @@ static void zenpmu_parent_free(struct zenpmu_parent *parent)
 {
 	xa_erase(&zenpmu_parents, parent->id);
 	mutex_destroy(&parent->lock);
-	/* The drain may be looking at a knob. */
+	/* The drain may still be reading a knob, under RCU. */
 	kfree_rcu(parent, rcu);
 }
 
@@ -116,6 +119,7 @@ static void zenpmu_parent_close(struct zenpmu_parent *parent)
 static void zenpmu_parent_take_leftover(struct zenpmu_parent *parent,
 					struct zenpmu_event *ze)
 {
+	lockdep_assert_held(&parent->lock);
 	if (!parent->nr_leftovers)
 		return;
 	ze->unfinished = parent->leftover / parent->nr_leftovers--;
@@ -150,7 +154,11 @@ int zenpmu_parent_join(struct perf_event *event, u64 config)
 	return 0;
 }
 
-/* The parent is not always the last to leave: not after a failed fork on 6.1. */
+/*
+ * From destroy: adds the instance's figures to its parent's, which is archived
+ * with the last one. That is usually the event that the user opened, but after
+ * a failed fork on 6.1 a child can be freed later.
+ */
 void zenpmu_parent_leave(struct perf_event *event)
 {
 	struct zenpmu_event *ze = zenpmu_event(event);

@@ -11,11 +11,18 @@ void zenpmu_slices_finish(struct zenpmu_slices *slices,
 
 	slices->ran += time;
 	slices->waited += gap;
-	/* The core swaps the times of such events between tasks. */
+	/*
+	 * With inherit_stat the core swaps an event's times with another task's
+	 * at a switch, so their differences are not slices.
+	 */
 	if (event->attr.inherit_stat)
 		return;
 
-	/* Interrupts are off, or else parent->lock keeps the readers away. */
+	/*
+	 * A reader spins while the count is odd, so it must not preempt us.
+	 * From add, interrupts are off. From destroy, we hold parent->lock,
+	 * which readers take too.
+	 */
 	raw_write_seqcount_begin(&slices->seq);
 	finished->longest_gap = max(finished->longest_gap, gap);
 	/* An event that has to wait for its first turn begins with a gap. */
