@@ -31,9 +31,10 @@ refusal() {
 }
 
 # The cpus section would cost another boot, and adds no other kind of work.
-sections=(cost accuracy idle borrow backlog scale memory intervals)
+sections=(cost accuracy idle borrow backlog scale memory intervals
+	drain latency)
 
-ktap_plan 7
+ktap_plan 8
 bench --quick --json --chart "$TMP/bench.svg" "${sections[@]}" >"$TMP/bench.json"
 check_eq "it runs" 0 $?
 check_eq "every section has figures" "${sections[*]}" \
@@ -48,4 +49,6 @@ check_match "an unknown section is refused" "no section.*status 2" \
 	"$(refusal nonsense)"
 check_match "so is a kernel for the host" "no --kernel.*status 2" \
 	"$(refusal --host --kernel 6.1)"
+check_match "and a section that needs the rig" "needs the rig.*status 2" \
+	"$(refusal --host latency)"
 ktap_finish

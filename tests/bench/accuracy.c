@@ -45,7 +45,7 @@ static uint64_t phase_ns(unsigned int us)
 	return 1000.0 * us * (job.random ? -log(1 - drand48()) : 1);
 }
 
-static void sleep_until(uint64_t ns)
+void sleep_until(uint64_t ns)
 {
 	struct timespec end = { ns / NSEC_PER_SEC, ns % NSEC_PER_SEC };
 
@@ -137,7 +137,7 @@ void work_phases(void)
 	for (unsigned int round = 1; round <= job.rounds; round++) {
 		srand48(round - 1);
 		runs[count] = measure_phases();
-		if (!strcmp(job.pmu, "cpu")) {
+		if (!on_zenpmu()) {
 			report({ "error", runs[count].error });
 		} else if (++count == RUNS_A_READING || round == job.rounds) {
 			report_with_slices(runs, count);

@@ -4,8 +4,8 @@
 from html import escape
 from typing import Iterator
 
-from plan import METRICS
 from report import Line, Report, show_number
+from rows import METRICS
 
 CHARTED = "accesses", "instructions", "ns"
 COLOURS = {"cpu": "#8c959f", "zenpmu": "#0969da"}

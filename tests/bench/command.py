@@ -9,7 +9,7 @@ from pathlib import Path
 import chart
 import machine
 import report
-from plan import DEFAULT_SECTIONS, SECTIONS, Plan
+from plan import DEFAULT_SECTIONS, RIG_SECTIONS, SECTIONS, Plan
 
 MAX_CPUS = 16
 
@@ -38,11 +38,14 @@ def _parse() -> argparse.Namespace:
 
     options = parser.parse_intermixed_args()
     if options.sections == ["all"]:
-        options.sections = list(SECTIONS)
+        options.sections = [name for name in SECTIONS
+                            if not (options.host and name in RIG_SECTIONS)]
     options.sections = options.sections or DEFAULT_SECTIONS
     for name in options.sections:
         if name not in SECTIONS:
             parser.error(f"no section is called '{name}'")
+        if options.host and name in RIG_SECTIONS:
+            parser.error(f"the section '{name}' needs the rig: no --host")
     if options.host and (options.kernel or options.cpu):
         parser.error("--host does not use the rig: no --kernel or --cpu")
     if options.chart and "cost" not in options.sections:

@@ -9,9 +9,8 @@
 #include <unistd.h>
 
 #include "../progs/lib/child.h"
-#include "measure.h"
+#include "recording.h"
 
-#define PERIOD		100000
 #define CGROUP_ROOT	"/sys/fs/cgroup"
 #define OPEN_SLICES	"grep state=open " BOOKS "events | grep -o 'slices=[0-9]*'"
 #define MUX_INTERVAL(pmu) "/sys/devices/" pmu "/perf_event_mux_interval_ms"
@@ -20,14 +19,6 @@ static int ping[2], pong[2];
 static char *home_cgroup;
 static pid_t partner;
 static unsigned int found_interval_ms;
-
-static void write_number(const char *path, unsigned int number)
-{
-	char text[16];
-
-	snprintf(text, sizeof(text), "%u", number);
-	write_file(path, text);
-}
 
 const int *open_groups(pid_t pid, int cpu)
 {
@@ -162,16 +153,15 @@ void work_switch(void)
 
 static void spin_periods(void)
 {
-	spin((uint64_t)job.size * PERIOD);
+	spin((uint64_t)job.size * job.period);
 }
 
-/* Returns the ring of a group whose leader samples. */
-static struct ring *open_sampler(int *fds, unsigned int pages)
+struct ring *open_sampler(int *fds, unsigned int pages)
 {
 	struct perf_event_attr attr = counting_attr(job.pmu, EV_INSTRUCTIONS);
 	struct ring *ring;
 
-	attr.sample_period = PERIOD;
+	attr.sample_period = job.period;
 	attr.sample_type = PERF_SAMPLE_IP | PERF_SAMPLE_TID | PERF_SAMPLE_TIME;
 	attr.exclude_kernel = 1;
 	ring = ring_map(group_open(&attr, 0, -1, fds, job.events), pages);
@@ -189,7 +179,8 @@ void work_sample(void)
 	meter_baseline(spin_periods);
 	ring = open_sampler(fds, 512);
 	/* zenpmu's worker has to find the ring first. */
-	spin(10 * PERIOD);
+	spin(10 * job.period);
+	wait_for_rings(1);
 	sleep_ms(20);
 	ring_drain(ring, &warm_up);
 
@@ -212,8 +203,7 @@ static void spin_millions(void)
 
 static const char *interval_path(void)
 {
-	return strcmp(job.pmu, "cpu") ? MUX_INTERVAL("zenpmu") :
-					MUX_INTERVAL("cpu");
+	return on_zenpmu() ? MUX_INTERVAL("zenpmu") : MUX_INTERVAL("cpu");
 }
 
 /* Linux 6.1 shows the default, one tick, as 0, which it does not take back. */
@@ -251,7 +241,7 @@ static uint64_t slices_so_far(void)
 /* The size is in millions of instructions. */
 void work_rotate(void)
 {
-	bool is_cpu = !strcmp(job.pmu, "cpu");
+	bool is_cpu = !on_zenpmu();
 
 	if (job.interval_ms) {
 		found_interval_ms = read_interval_ms();
@@ -290,7 +280,7 @@ void work_syscall(void)
 
 	meter_baseline(system_calls);
 	open_sampler(fds, 1);
-	if (!wait_until(5000, (spin(100 * PERIOD), live("probes"))))
+	if (!wait_until(5000, (spin(100 * job.period), live("probes"))))
 		errx(1, "no backlog has formed");
 	event_disable(fds[0]);
 

@@ -1,11 +1,12 @@
 // SPDX-License-Identifier: GPL-2.0
-/* What the driver takes while it does nothing: wake-ups, timers and memory. */
+/* What the driver takes while it has little to do: wake-ups, timers and memory. */
 #include <err.h>
 #include <stdio.h>
+#include <sys/param.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "measure.h"
+#include "recording.h"
 
 #define TRACER "/sys/kernel/tracing/instances/zenpmu-bench/"
 
@@ -89,4 +90,78 @@ void work_memory(void)
 	for (unsigned int i = 0; i < job.size; i++)
 		event_open(&attr, -1, job.cpu, -1);
 	report({ "bytes", (slab_bytes() - before) / job.size });
+}
+
+/* Of any kind: pages that are neither free nor on a CPU's list of free ones. */
+static double bytes_in_use(void)
+{
+	double pages = 0, number;
+	char line[512];
+	FILE *file;
+
+	write_file("/proc/sys/vm/stat_refresh", "1");
+	file = fopen("/proc/zoneinfo", "re");
+	if (!file)
+		err(1, "/proc/zoneinfo");
+	while (fgets(line, sizeof(line), file)) {
+		if (sscanf(line, " managed %lf", &number) == 1)
+			pages += number;
+		if (sscanf(line, " pages free %lf", &number) == 1 ||
+		    sscanf(line, " count: %lf", &number) == 1)
+			pages -= number;
+	}
+	fclose(file);
+	return pages * getpagesize();
+}
+
+/* Each takes some samples, so that nothing is left to set up at the first. */
+static void add_rings(unsigned int count)
+{
+	static unsigned int total;
+	int fds[FULL_GROUP];
+
+	for (unsigned int i = 0; i < count; i++) {
+		struct ring *ring = open_sampler(fds, 1);
+
+		wait_for_rings(++total);
+		spin(4 * job.period);
+		event_disable(fds[0]);
+		/* The mapping stays. Our copy of a record is not the kernel's. */
+		free(ring);
+	}
+	sleep_ms(SETTLE_MS);
+}
+
+/* The size is in events, each with a ring, whose two pages are included. */
+void work_rings(void)
+{
+	double before;
+
+	/* These fill the holes in slabs that already count as taken. */
+	add_rings(job.size);
+	before = bytes_in_use();
+	add_rings(job.size);
+	report({ "bytes", (bytes_in_use() - before) / job.size });
+}
+
+/*
+ * The size is in ringfuls. Like perf, the reader sleeps until the ring is half
+ * full. It shares the workload's CPU and outranks it, because on another it
+ * would also wait for its vCPU's turn, which can take milliseconds.
+ */
+void work_prompt(void)
+{
+	uint64_t most = 0;
+
+	recording_open();
+	pin_to_cpu(RING_CPU);
+	outrank_other_tasks();
+	workload_begin(recording_samples_in(DEFAULT_PAGES * getpagesize()) *
+		       job.size);
+	while (!workload_is_done()) {
+		recording_poll(1000);
+		most = MAX(most, live("backlog_bytes"));
+	}
+	report({ "backlog_bytes", most });
+	recording_close();
 }

@@ -7,7 +7,7 @@ import sys
 import tempfile
 from pathlib import Path
 
-from plan import Job
+from rows import Job
 from summary import Rounds
 
 CHECKOUT = Path(__file__).resolve().parents[2]

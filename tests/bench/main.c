@@ -17,10 +17,6 @@
 #include "../progs/lib/child.h"
 #include "measure.h"
 
-#define MAX_FILES	4096
-/* The core leaves its hooks in the scheduler for a second after a close. */
-#define SETTLE_MS	1200
-
 struct job job;
 
 static pthread_barrier_t *barrier;
@@ -35,6 +31,12 @@ static const struct scenario works[] = {
 	{ "children", work_children },
 	{ "idle", work_idle },
 	{ "memory", work_memory },
+	{ "rings", work_rings },
+	{ "prompt", work_prompt },
+	{ "replay", work_replay },
+	{ "brief", work_brief },
+	{ "open", work_open },
+	{ "latency", work_latency },
 };
 
 static const struct {
@@ -55,6 +57,12 @@ static const struct {
 	{ "random", &job.random, 0, 1 },
 	{ "sampling", &job.sampling, 0, 1 },
 	{ "reader", &job.reader, 0, 1 },
+	{ "period", &job.period, 1, INT_MAX },
+	{ "threads", &job.threads, 1, MAX_THREADS },
+	{ "frames", &job.frames, 0, PERF_MAX_STACK_DEPTH },
+	{ "dwarf", &job.dwarf, 0, 1 },
+	{ "backlog_kb", &job.backlog_kb, 0, INT_MAX },
+	{ "ending", &job.ending, 0, NR_ENDINGS - 1 },
 };
 
 void print_figures(const struct figure *figures, size_t count)
@@ -139,6 +147,8 @@ static void run_on_cpus(const struct scenario *chosen)
 			continue;
 		signal(SIGINT, interrupted);
 		pin_to_cpu(job.cpu);
+		if (job.backlog_kb && !job.cpu)
+			override_setting(PARAMETERS "backlog_kb", job.backlog_kb);
 		chosen->run();
 		exit(0);
 	}
@@ -156,7 +166,8 @@ static void run_job(unsigned int number, char *text)
 
 	job = (struct job) {
 		.number = number, .rounds = 1, .size = 100, .cpus = 1,
-		.events = 1, .groups = 1, .busy_us = 1000,
+		.events = 1, .groups = 1, .busy_us = 1000, .period = 100000,
+		.threads = 1,
 	};
 	choose_subject(strsep(&text, ",") ?: "");
 	while (text)
@@ -170,7 +181,7 @@ static void run_job(unsigned int number, char *text)
 
 int main(int argc, char **argv)
 {
-	const struct rlimit files = { MAX_FILES, MAX_FILES };
+	const struct rlimit files = { 2 * MAX_FILES, 2 * MAX_FILES };
 
 	if (argc < 2)
 		errx(2, "usage: measure WORK,SUBJECT[,KEY=NUMBER]...");

@@ -8,6 +8,7 @@
 
 #include <stdbool.h>
 #include <stdint.h>
+#include <string.h>
 
 #include "../progs/lib/books.h"
 #include "../progs/lib/counting.h"
@@ -15,7 +16,22 @@
 #include "../progs/lib/ring.h"
 
 #define MAX_ROUNDS	1000
+#define MAX_THREADS	2000
+#define MAX_FILES	16384
 #define FULL_GROUP	6
+/* The core leaves its hooks in the scheduler for a second after a close. */
+#define SETTLE_MS	1200
+#define SYSCTL		"/proc/sys/kernel/"
+
+/* What happens before a stalled reader comes back. */
+enum ending {
+	ENDING_PLAIN,
+	ENDING_OVERFULL,	/* the stall goes on until memory is short */
+	ENDING_CHILD_EXITS,	/* and half of the samples are that child's */
+	ENDING_HANG_UP,
+	ENDING_UNREAD,		/* it closes without reading */
+	NR_ENDINGS
+};
 
 struct job {
 	unsigned int number;	/* its place among the arguments */
@@ -35,9 +51,20 @@ struct job {
 	unsigned int random;	/* these two are only the means */
 	unsigned int sampling;
 	unsigned int reader;
+	unsigned int period;	/* of a sampler, in instructions */
+	unsigned int threads;
+	unsigned int frames;	/* in a sample's call chain, at least */
+	unsigned int dwarf;	/* samples have registers and 8 KiB of stack */
+	unsigned int backlog_kb;	/* 0 leaves it alone */
+	unsigned int ending;
 };
 
 extern struct job job;
+
+static inline bool on_zenpmu(void)
+{
+	return strcmp(job.pmu, "cpu");
+}
 
 struct figure {
 	const char *name;
@@ -57,12 +84,21 @@ void rendezvous(void);
 /* A child that ends when its parent does. */
 pid_t fork_follower(void);
 
+/* @ns is a time of now_ns(). */
+void sleep_until(uint64_t ns);
+
+void write_number(const char *path, unsigned int number);
+/* Writes to a file of sysfs or the like, which is put back when we exit. */
+void override_setting(const char *path, unsigned int number);
+
 /*
  * Opens job.groups groups of job.events, and returns their leaders, enabled.
  * Unless job.equal is set, no event could share a counter with one of the next
  * group.
  */
 const int *open_groups(pid_t pid, int cpu);
+/* Returns the ring of an enabled group of job.events, whose leader samples. */
+struct ring *open_sampler(int *fds, unsigned int pages);
 
 /* The time, and in the rig what this CPU has done. */
 struct meter {
@@ -85,5 +121,11 @@ void work_phases(void);
 void work_children(void);
 void work_idle(void);
 void work_memory(void);
+void work_rings(void);
+void work_prompt(void);
+void work_replay(void);
+void work_brief(void);
+void work_open(void);
+void work_latency(void);
 
 #endif

@@ -1,64 +1,12 @@
 # SPDX-License-Identifier: GPL-2.0
-"""The table's rows, and the jobs of measure(1) that fill them."""
+"""The table's sections, and the rows of each."""
 
 from dataclasses import dataclass, replace
 from typing import Callable, Iterator
 
-import summary
+import plan_drain
+from rows import Job, Row
 from targets import NONE, Target, at_least, at_most_more, fewer, under
-
-# A metric's name in the table, and its decimals. A tenth of an access is
-# coarse enough to leave out the slow check, which runs ten times a second.
-METRICS = {
-    "accesses": ("register accesses", 1),
-    "writes": ("of them writes", 1),
-    "lvtpc": ("LVTPC writes", 1),
-    "instructions": ("kernel instructions", 0),
-    "ns": ("nanoseconds", 0),
-    "running": ("time running, %", 1),
-    "error": ("RMS error, %", 2),
-    "share_error": ("error in share, points", 1),
-    "coverage": ("truth covered, %", 0),
-    "half_width": ("half width, %", 2),
-    "timers": ("timers", 0),
-    "wakeups": ("wake-ups", 0),
-    "bytes": ("bytes", 0),
-}
-
-SUMMARIES: dict[str, summary.Summary] = {
-    "error": summary.rms,
-    "coverage": summary.coverage,
-    "half_width": summary.half_width,
-}
-
-
-@dataclass(frozen=True)
-class Job:
-    work: str
-    settings: str
-    subject: str = "own"
-    cpus: int = 1
-
-    def __str__(self) -> str:
-        return f"{self.work},{self.subject},cpus={self.cpus},{self.settings}"
-
-    def on_cpu(self) -> "Job":
-        return replace(self, subject="cpu")
-
-
-@dataclass(frozen=True)
-class Row:
-    work: str
-    metric: str
-    job: Job
-    target: Target | None = None
-    beside_cpu: bool = True
-    # If set, the row shows how much the figure has grown since this job's.
-    since: Job | None = None
-
-    def jobs(self) -> list[Job]:
-        ours = [job for job in (self.job, self.since) if job]
-        return [job.on_cpu() for job in ours if self.beside_cpu] + ours
 
 
 @dataclass(frozen=True)
@@ -206,5 +154,10 @@ SECTIONS: dict[str, Callable[[Plan], Iterator[Row]]] = {
     "cpus": Plan.cpus,
     "memory": Plan.memory,
     "intervals": Plan.intervals,
+    "drain": lambda plan: plan_drain.costs(plan.quick),
+    "growth": lambda plan: plan_drain.growth(plan.quick),
+    "latency": lambda plan: plan_drain.latency(plan.quick),
 }
+# These add up the instructions of several CPUs, or need one to a nanosecond.
+RIG_SECTIONS = ["drain", "growth", "latency"]
 DEFAULT_SECTIONS = ["cost", "accuracy", "idle", "borrow"]

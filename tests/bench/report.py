@@ -6,7 +6,7 @@ from dataclasses import asdict, dataclass
 
 import summary
 from machine import Results
-from plan import METRICS, SUMMARIES, Job, Row
+from rows import METRICS, SUMMARIES, Job, Row
 from summary import Figure
 
 
@@ -28,28 +28,33 @@ class Report:
     lines: list[Line]
 
 
-def _figure(results: Results, metric: str, job: Job,
-            since: Job | None) -> Figure:
+def _shown_metric(row: Row) -> str:
+    return "growth" if row.in_percent else row.metric
+
+
+def _figure(results: Results, row: Row, job: Job, since: Job | None) -> Figure:
     """Rounded as it is printed, so that a verdict follows from the table."""
-    summarize = SUMMARIES.get(metric, summary.median)
-    figure = summarize(results[job], metric)
-    base = summarize(results[since], metric).value if since else 0
+    summarize = SUMMARIES.get(row.metric, summary.median)
+    figure = summarize(results[job], row.metric)
+    base = summarize(results[since], row.metric).value if since else 0
+    scale = 100 / base if row.in_percent else 1
+    decimals = METRICS[_shown_metric(row)][1]
     # Adding zero turns a negative zero into a plain one.
-    value, low, high = (round(number - base, METRICS[metric][1]) + 0.0
+    value, low, high = (round((number - base) * scale, decimals) + 0.0
                         for number in (figure.value, figure.low, figure.high))
     return Figure(value, low, high, figure.rounds)
 
 
 def judge(section: str, row: Row, results: Results) -> Line:
-    ours = _figure(results, row.metric, row.job, row.since)
+    ours = _figure(results, row, row.job, row.since)
     cpu = text = met = None
     if row.beside_cpu:
-        cpu = _figure(results, row.metric, row.job.on_cpu(),
+        cpu = _figure(results, row, row.job.on_cpu(),
                       row.since.on_cpu() if row.since else None)
     if row.target:
         text = row.target.text
         met = row.target.is_met(ours.value, cpu.value if cpu else 0)
-    return Line(section, row.work, row.metric, cpu, ours, text, met)
+    return Line(section, row.work, _shown_metric(row), cpu, ours, text, met)
 
 
 def show_number(number: float, metric: str) -> str:

@@ -21,7 +21,16 @@ def at_most_more(percent: float) -> Target:
 
 
 def under(limit: float) -> Target:
-    return Target(f"under {limit:g}", lambda ours, _: ours < limit)
+    return Target(f"under {limit:,}", lambda ours, _: ours < limit)
+
+
+def at_most(limit: float) -> Target:
+    return Target(f"at most {limit:,}", lambda ours, _: ours <= limit)
+
+
+def under_more(limit: float) -> Target:
+    return Target(f"under {limit:,} more",
+                  lambda ours, cpu: ours < cpu + limit)
 
 
 def at_least(limit: float) -> Target:
