@@ -6,6 +6,7 @@
 #   samples, weight	of the whole file
 #   named		the percentage of the jobs' true weight that is there
 #			with the right process name, function and DSO
+#   unnamed		the file's other weight, on the same scale
 #   function_error	in points, for the function furthest from its share
 #   job_error		the same for the processes
 
@@ -53,8 +54,9 @@ END {
 
 	printf "samples %d\nweight %.0f\n", samples, weight
 	printf "named %.2f\n", percent
+	printf "unnamed %.2f\n", 100 * (weight - named) / (jobs * instructions)
 	printf "function_error %.2f\njob_error %.2f\n", function_error, job_error
-	printf "summary %d lines, %.1f%% named, %.1f/%.1f/%.1f\n",
+	printf "summary %s: %d lines, %.1f%% named, %.1f/%.1f/%.1f\n", form,
 	       samples, percent, share(of_function["hot_a"]),
 	       share(of_function["hot_b"]), share(of_function["hot_c"])
 }

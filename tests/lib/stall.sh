@@ -31,6 +31,19 @@ is_zombie() {
 	[[ $(<"/proc/$1/stat") == *") Z "* ]]
 }
 
+# perf record polls once it has enabled its events and read its rings.
+is_polling() {
+	[[ -e /proc/$1 ]] || bail "perf has ended: $(<"$TMP/record.err")"
+	[[ $(<"/proc/$1/syscall") == "7 "* ]]
+}
+
+# stall PID: stop that perf between two of its rounds.
+stall() {
+	wait_until 60 is_polling "$1" || bail "perf is not recording"
+	kill -s STOP "$1"
+	wait_until 5 is_stopped "$1" || bail "perf does not stop"
+}
+
 resume_after_exit() {
 	local perf workload
 
@@ -46,22 +59,32 @@ record_resumed_late() {
 	record_stalled "$@" -- -k >"$TMP/pids"
 }
 
-# read_figures script|report: from what that command left in $TMP.
-read_figures() {
+# set_figures COMMAND...: from the "name value" lines that it prints.
+set_figures() {
 	local name value
 
 	figure=()
 	while read -r name value; do
 		figure[$name]=$value
-	done < <(awk -v jobs="$jobs" -v instructions="$job_instructions" \
-		-v form="$1" -f "$TEST_LIB/stall.awk" "$TMP/$1")
-	diag "$1: ${figure[summary]}"
+	done < <("$@")
+	diag "${figure[summary]}"
 }
 
+# read_figures script|report: from what that command left in $TMP.
+read_figures() {
+	set_figures awk -v jobs="$jobs" -v instructions="$job_instructions" \
+		-v form="$1" -f "$TEST_LIB/stall.awk" "$TMP/$1"
+}
+
+# read_script: of $DATA, or of the files that --switch-output made of it.
 read_script() {
-	perf script -i "$DATA" --hide-call-graph \
-		-F comm,period,ip,sym,dso >"$TMP/script" 2>"$TMP/script.err" ||
-		bail "perf script failed: $(<"$TMP/script.err")"
+	local file
+
+	for file in "$DATA" "$DATA".[0-9]*; do
+		[[ ! -e $file ]] || perf script -i "$file" --hide-call-graph \
+			-F comm,period,ip,sym,dso 2>"$TMP/script.err" ||
+			bail "perf script failed: $(<"$TMP/script.err")"
+	done >"$TMP/script"
 	read_figures script
 }
 
@@ -71,6 +94,20 @@ read_report() {
 		>"$TMP/report" 2>"$TMP/report.err" ||
 		bail "perf report failed: $(<"$TMP/report.err")"
 	read_figures report
+}
+
+# record_counts TYPE...: how many records of each type $DATA has, on one line.
+# For LOST_SAMPLES it is the samples that PERF_FORMAT_LOST reported.
+record_counts() {
+	perf report -i "$DATA" --stats | awk -v types="$*" '
+		$1 == "TOTAL" { valid = 1 }
+		/ stats:$/ { of_event = !/^Aggregated/ }
+		$2 == "events:" && of_event == ($1 == "LOST_SAMPLES") { n[$1] += $3 }
+		END {
+			for (i = 1; valid && i <= split(types, type); i++)
+				printf "%s%d", (i > 1 ? " " : ""), n[type[i]]
+			print ""
+		}'
 }
 
 # recorded_losses: LOST records, and what PERF_FORMAT_LOST said at the end.

@@ -15,14 +15,15 @@
 #define HOT_FUNCTIONS 3
 
 static const char usage[] =
-	"usage: spin [-c CPU] [-n NAME] [-r ROUNDS | -t MS] [-s] A [B [C]]\n"
+	"usage: spin [-c CPU] [-n NAME] [-r ROUNDS | -t MS] [-s] [-S] A [B [C]]\n"
 	"Each round retires A instructions in hot_a, B in hot_b and C in hot_c.\n"
 	"Numbers may end in k, M or G. One round gives phases; many give shares.\n"
 	"  -c  run on this CPU\n"
 	"  -n  take this process name\n"
 	"  -r  rounds: 1 by default, 0 for no end\n"
 	"  -t  start rounds for this many milliseconds\n"
-	"  -s  stop before the first round, until SIGCONT\n";
+	"  -s  stop before the first round, until SIGCONT\n"
+	"  -S  stop after the last one\n";
 
 static __profiled void hot_a(uint64_t instructions)
 {
@@ -64,10 +65,10 @@ static uint64_t parse_number(const char *text)
 int main(int argc, char **argv)
 {
 	uint64_t instructions[HOT_FUNCTIONS] = {}, rounds = 1, ms = 0, end;
-	bool stop = false;
+	bool stop = false, stop_after = false;
 	int option;
 
-	while ((option = getopt(argc, argv, "c:n:r:t:s")) != -1) {
+	while ((option = getopt(argc, argv, "c:n:r:t:sS")) != -1) {
 		switch (option) {
 		case 'c':
 			pin_to_cpu(parse_number(optarg));
@@ -83,6 +84,9 @@ int main(int argc, char **argv)
 			break;
 		case 's':
 			stop = true;
+			break;
+		case 'S':
+			stop_after = true;
 			break;
 		default:
 			fputs(usage, stderr);
@@ -102,5 +106,7 @@ int main(int argc, char **argv)
 	do {
 		run_round(instructions);
 	} while (ms ? now_ns() < end : !rounds || --rounds);
+	if (stop_after)
+		raise(SIGSTOP);
 	return 0;
 }

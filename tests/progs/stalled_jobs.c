@@ -11,27 +11,45 @@
 #include "lib/work.h"
 
 static const char usage[] =
-	"usage: stalled_jobs [-k] [-p] JOBS INSTRUCTIONS\n"
+	"usage: stalled_jobs [-a N] [-k] [-p] [-w] JOBS INSTRUCTIONS\n"
 	"Stops its parent, and runs that many spin processes, named job0, job1...\n"
 	"on one CPU after another. Of every ten, two run hot_a, five hot_b and\n"
 	"three hot_c. Then it lets its parent continue.\n"
+	"  -a  the first of every N jobs stays alive, as long as this process\n"
 	"  -k  keep the parent stopped, and print its pid and this one's\n"
-	"  -p  run a job on every CPU at once\n";
+	"  -p  run a job on every CPU at once\n"
+	"  -w  at the end, wait to be killed\n";
+
+static int alive_every;
+
+static bool stays_alive(int job)
+{
+	return alive_every && job % alive_every == 0;
+}
 
 static pid_t start_job(int job, int cpu, const char *instructions)
 {
 	int hot = (job % 10 >= 2) + (job % 10 >= 7);
-	pid_t pid = xfork();
+	pid_t pid = fork_apart();
 	char name[16];
 
 	if (pid)
 		return pid;
 	pin_to_cpu(cpu);
 	snprintf(name, sizeof(name), "job%d", job);
-	execlp("spin", "spin", "-n", name, hot == 0 ? instructions : "0",
-	       hot == 1 ? instructions : "0", hot == 2 ? instructions : "0",
-	       NULL);
+	execlp("spin", "spin", "-n", name, stays_alive(job) ? "-S" : "--",
+	       hot == 0 ? instructions : "0", hot == 1 ? instructions : "0",
+	       hot == 2 ? instructions : "0", NULL);
 	err(1, "spin");
+}
+
+/* Returns whether it succeeded. */
+static bool wait_job(int job, pid_t pid)
+{
+	if (!stays_alive(job))
+		return !wait_child(pid);
+	wait_stopped(pid);
+	return true;
 }
 
 /* Returns whether every job succeeded. */
@@ -45,8 +63,8 @@ static bool run_jobs(int jobs, const char *instructions, bool at_once)
 		pids[running++] = start_job(job, job % cpus, instructions);
 		if (at_once && running < cpus && job < jobs - 1)
 			continue;
-		while (running)
-			failed |= wait_child(pids[--running]);
+		for (int last = job; running; last--)
+			failed |= !wait_job(last, pids[--running]);
 	}
 	return !failed;
 }
@@ -89,13 +107,16 @@ static bool stop_between_rounds(pid_t reader)
 
 int main(int argc, char **argv)
 {
-	bool keep_stopped = false, at_once = false, succeeded;
+	bool keep_stopped = false, at_once = false, waits = false, succeeded;
 	pid_t reader = getppid();
 	int option;
 
-	while ((option = getopt(argc, argv, "kp")) == 'k' || option == 'p') {
+	while ((option = getopt(argc, argv, "a:kpw")) != -1 && option != '?') {
+		if (option == 'a')
+			alive_every = atoi(optarg);
 		keep_stopped |= option == 'k';
 		at_once |= option == 'p';
+		waits |= option == 'w';
 	}
 	if (option != -1 || argc - optind != 2 || atoi(argv[optind]) < 1) {
 		fputs(usage, stderr);
@@ -109,5 +130,8 @@ int main(int argc, char **argv)
 		printf("%d %d\n", reader, getpid());
 	else
 		kill(reader, SIGCONT);
+	fflush(stdout);
+	if (succeeded && waits)
+		pause();
 	return !succeeded;
 }
