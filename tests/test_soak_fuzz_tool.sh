@@ -12,6 +12,7 @@
 
 TOOL=$CHECKOUT/tools/zenpmu
 SAMPLES=$CHECKOUT/tests/data/recordings
+RECORDINGS=$CHECKOUT/tests/lib/recordings.py
 KEPT=$CHECKOUT/build/fuzz
 SEED=${ZENPMU_SEED:-1}
 READER_RUNS=400000
@@ -31,11 +32,14 @@ compile_target() {
 		-fno-sanitize-recover=all "$CHECKOUT/tests/fuzz/$1.c" "${@:2}"
 	mkdir "$TMP/$1.corpus"
 	cp "$SAMPLES"/{plain,pipe,zstd,threads/data} "$TMP/$1.corpus"
+	(cd "$TMP/$1.corpus" && python3 "$RECORDINGS" names 1 6.12 2 5 &&
+		python3 "$RECORDINGS" pauses 5 2 period && rm truth) ||
+		bail "cannot make up recordings"
 }
 
 # run_target NAME SEED RUNS [OPTION]...: libFuzzer takes 0 for "any seed".
 run_target() {
-	in_root "./$1" -seed=$(($2 + 1)) -runs="$3" -max_len=16384 -timeout=60 \
+	in_root "./$1" -seed=$(($2 + 1)) -runs="$3" -max_len=32768 -timeout=60 \
 		-reload=0 -close_fd_mask=3 -artifact_prefix="$KEPT/$1-" \
 		"${@:4}" "$1.corpus" 2>"$TMP/$1.log"
 	grep -Ev '^#[0-9]+\s+(NEW|REDUCE|pulse)' "$TMP/$1.log" | tail -n 60
@@ -75,16 +79,21 @@ mkdir -p "$KEPT"
 compile_target recording
 check "the reader survives $READER_RUNS inputs" \
 	run_target recording "$SEED" "$READER_RUNS"
-check_reaches recording record_count feature_parse recording_fail
+check_reaches recording record_count feature_parse recording_fail tasks_apply \
+	pauses_end events_end_file
 
 libraries=("$TOOL"/{lib,verify}/*.c -ljson-c -lm)
 compile_target verify "${libraries[@]}" -Dexit=exit_verify
 compile zenpmu "${libraries[@]}" "$TOOL"/{.,doctor,stat,status,topdown}/*.c
 cp "$SAMPLES"/{plain,events} "$TMP"
-cp "$SAMPLES/events" "$TMP/verify.corpus"
+cp "$SAMPLES"/{events,old.receipt} "$TMP/verify.corpus"
+sed 's/ accepted=20 \(.*\) merged=0/ accepted=30 \1 merged=10/
+	s/$/ skipped=1 ring_bytes=4096 stall_bytes=99 stall_memory=99/' \
+	"$SAMPLES/events" >"$TMP/verify.corpus/merged"
 in_root ./zenpmu verify -l events -s -r verify.corpus/receipt plain \
 	>/dev/null || bail "cannot make a receipt"
 check "verify survives $((VERIFY_BATCHES * VERIFY_RUNS)) inputs" \
 	run_verify_batches
-check_reaches verify ledger_consult receipt_consult judge report_print fail
+check_reaches verify ledger_consult receipt_consult judge report_print fail \
+	grain_advice
 ktap_finish

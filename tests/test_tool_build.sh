@@ -80,7 +80,7 @@ test_manual() {
 accepted_mistakes() {
 	local words
 
-	for words in "" nonesuch "doctor x" "status --nonesuch" "verify a b" \
+	for words in "" nonesuch "doctor x" "status --nonesuch" "verify a -" \
 		"verify --receipt" "verify --save -" stat "stat -a -p 1" \
 		"stat -p me" "topdown -l 3 true"; do
 		# shellcheck disable=SC2086 # a command line

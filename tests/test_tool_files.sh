@@ -2,6 +2,7 @@
 # SPDX-License-Identifier: GPL-2.0
 # title: zenpmu verify tells whole recordings from cut, changed and foreign ones
 # runs: native
+# also: 6.1
 # timeout: 600
 
 . "$(dirname "$0")/lib/ktap.sh"
@@ -16,6 +17,7 @@ if [[ -z ${KVER:-} ]]; then
 	exit
 fi
 
+RECORDINGS=$(realpath "$(dirname "$0")/lib/recordings.py")
 cp -r "$(dirname "$0")"/data/recordings/* "$TMP" && cd "$TMP" || exit
 VERDICT='.verdict, .source, .problems[].code'
 
@@ -29,6 +31,18 @@ sys.stdout.buffer.write(open('$1', 'rb').read().replace(b'$2', b'$3'))"
 with_ledger() {
 	sed -E "$1" events >altered
 	tool verify --ledger altered plain
+}
+
+# make_up KIND ARGUMENT...: see recordings.py.
+make_up() {
+	rm -f "$1" "$1".*
+	python3 "$RECORDINGS" "$@" || bail "cannot make $*"
+}
+
+# with_words WORDS ARGUMENT...: verify against "lines", with those words added.
+with_words() {
+	sed "s/\$/ $1/" lines >altered
+	tool verify --ledger altered "${@:2}"
 }
 
 test_formats() {
@@ -51,10 +65,21 @@ test_ledgers() {
 	check_report "one sample short" 1 "$VERDICT" "incomplete ledger missing"
 	with_ledger 's/ accepted=20 emitted=20 / accepted=19 emitted=19 /'
 	check_report "one too many" 1 "$VERDICT" "incomplete ledger surplus"
-	with_ledger 's/ period_emitted=2/ period_emitted=3/'
+	with_ledger 's/ (counted|period_emitted)=2/ \1=3/g'
 	check_report "other periods" 1 "$VERDICT" "incomplete ledger weight"
 	with_ledger 's/ accepted=20 / accepted=21 /'
 	check_report "bad books" 1 "$VERDICT" "incomplete ledger unbalanced"
+	with_ledger 's/ counted=2/ counted=9/'
+	check_report "a count that no period accounts for" 1 "$VERDICT" \
+		"incomplete ledger unbalanced"
+	with_ledger '/ accepted=20 /s/ stack_omitted=0/ stack_omitted=1/'
+	check_report "a stack short" 1 "$VERDICT" "incomplete ledger stack_omitted"
+	with_ledger '/ accepted=20 /s/ restamped=0/ restamped=1/'
+	check_report "a wrong stamp" 1 "$VERDICT" "incomplete ledger restamped"
+	with_ledger '/^id=6 /s/^/\xef\xbb\xbf/; s/$/\r/'
+	check_report "a copy saved on Windows" 0 "$VERDICT" "complete ledger"
+	with_ledger 's/ dropped=0/ dropped=-1/'
+	check_report "a figure that is no count" 4 .verdict unverified
 	with_ledger '/ accepted=0 /d'
 	check_report "a forgotten CPU" 4 "$VERDICT" "unverified file no_ledger"
 }
@@ -87,6 +112,166 @@ test_receipts() {
 	tool verify --ledger events --save --receipt precious precious
 	check_refusal "a receipt is not saved over a recording" 3 "is a recording"
 	check "which is untouched" cmp plain precious
+}
+
+test_receipt_is_kept() {
+	tool verify --receipt old.receipt plain
+	check_report "a receipt of the first release still verifies" 0 \
+		"$VERDICT, .events[].delivered" "complete receipt 20"
+	cp old.receipt kept
+	sed 's/ accepted=20 emitted=20 / accepted=21 emitted=21 /' events >altered
+	tool verify --save --receipt kept --ledger altered plain
+	check "a ledger with no times does not replace it" cmp old.receipt kept
+
+	make_up periods 1,1,1
+	tool verify --save --ledger lines periods.0
+	cp periods.0.receipt kept
+	with_words "first_sample_time=5 last_sample_time=6" --save periods.0
+	check_report "nor does that of another boot" 0 \
+		"$VERDICT, .warnings[].code" "complete receipt not_saved"
+	cp lines whole && python3 "$RECORDINGS" periods 1,1
+	tool verify --save --ledger whole periods.0
+	check_report "nor does the recording, once it has lost samples" 1 \
+		"$VERDICT, .warnings[].code" "incomplete ledger missing not_saved"
+	check "the receipt is untouched" cmp kept periods.0.receipt
+	tool verify --save --ledger lines periods.0
+	tool verify periods.0
+	check_report "a new recording of that name replaces it" 0 \
+		"$VERDICT, .events[].delivered" "complete receipt 2"
+
+	mkfifo zstd.receipt
+	capture timeout 20 zenpmu verify zstd
+	check_refusal "a FIFO is no receipt" 3 "not a regular file"
+	capture timeout 20 zenpmu verify --save --ledger events zstd
+	check_refusal "and is not replaced by one" 3 "not a regular file"
+	rm zstd.receipt
+}
+
+test_other_boot() {
+	make_up periods 1,1,1
+	with_words "first_sample_time=5 last_sample_time=6" periods.0
+	check_report "the same ids and counts at other times are strangers'" 4 \
+		"$VERDICT" "unverified file no_ledger"
+	with_words "accepted=0 emitted=0 first_sample_time=0 last_sample_time=0" \
+		periods.0
+	check_report "so are events that never sampled" 4 .verdict unverified
+}
+
+test_split() {
+	local count=.events[].delivered
+
+	make_up periods 1,1 1,1,1 1
+	tool verify --save --ledger lines periods.{2,0,1}
+	check_report "the files of a run verify together, in any order" 0 \
+		"$VERDICT, .recording.files, $count" "complete ledger 3 6"
+	tool verify periods.*
+	check_report "also by their receipt, which the pattern matches too" 0 \
+		"$VERDICT, $count" "complete receipt 6"
+	tool verify --ledger lines periods.1
+	check_report "one from the middle is a part" 1 "$VERDICT" \
+		"incomplete ledger missing"
+	tool verify --ledger lines periods.{0,2}
+	check_report "so are the others" 1 "$VERDICT" "incomplete ledger missing"
+	tool verify periods.0 plain
+	check_refusal "another recording is not taken for one of them" 2 \
+		"plain: it is not of the same"
+	tool verify periods.0 ./periods.0
+	check_refusal "nor is a file counted twice" 2 "named twice"
+}
+
+test_grain() {
+	local needs='.events[] | .needed_ring_bytes, .needed_backlog_kb'
+	local stall="ring_bytes=32768 stall_bytes=500000 stall_memory=716800"
+
+	# (4 + 96)^2 / (4 + 4 * 24^2) is 4.33, and 0.98 / sqrt(4.33) is 0.471.
+	make_up periods 1,1,1,1,24,24,24,24
+	with_words "$stall merge_causes=1" periods.0
+	check_report "merging leaves fewer effective samples" 0 \
+		'.warnings[].code, (.events[] | .effective_samples,
+		(.share_error * 1000 | round))' "merged 4 471"
+	check_report "a larger ring or backlog would have avoided it" 0 "$needs" \
+		"1048576 800"
+	check_match "as the text says" "-m 1M .*backlog_kb=800" \
+		"$(zenpmu verify --ledger altered periods.0)"
+	with_words "$stall merge_causes=3" periods.0
+	check_report "at a hang-up, only the ring would" 0 "$needs" "1048576 null"
+	tool verify --ledger lines periods.0
+	check_report "an older ledger gives a ring that holds every overflow" 0 \
+		"$needs" "8192 null"
+}
+
+test_rate_limits() {
+	local paused='(.events[].paused_share * 100 | round)'
+
+	make_up skipping 600 600
+	tool verify --ledger lines skipping
+	check_report "skipped periods are missing, and are perf's lost samples" 1 \
+		"$VERDICT" "incomplete ledger skipped coverage"
+	sed 's/ skipped=600//' lines >altered && make_up skipping 600 0
+	tool verify --ledger altered skipping
+	check_report "an older ledger shows them by their weight" 1 "$VERDICT" \
+		"incomplete ledger coverage"
+	make_up skipping 0 3
+	tool verify --ledger lines skipping
+	check_report "other losses are of side-band records" 1 "$VERDICT" \
+		"incomplete ledger side_band"
+
+	make_up pauses 100 40 period
+	tool verify pauses
+	check_report "cpu's throttling is measured by its records" 1 \
+		"$VERDICT, $paused" "incomplete file coverage 30"
+	make_up pauses 400 1 period
+	tool verify pauses
+	check_report "one pause in a long run is a warning" 0 \
+		"$VERDICT, .warnings[].code" "complete file throttled"
+	make_up pauses 5 1 freq
+	tool verify pauses
+	check_report "so is one while a frequency settles" 0 "$VERDICT" \
+		"complete file"
+}
+
+# The samples that perf script names otherwise than "truth", and their weight.
+misnamed_by_perf() {
+	local file
+
+	for file in names.*; do
+		perf script -i "$file" -F comm,period,ip,dso 2>/dev/null
+	done | awk 'NR == FNR { truth[$2] = $1 $3; left++; next }
+		{ left-- } truth[$2] != $1 $4 { samples++; weight += $2 }
+		END { if (!left) print samples + 0, weight + 0 }' truth -
+}
+
+test_names() {
+	local unnamed='.events[] | .unnamed_samples, .unnamed_weight'
+	local version files seed ours perfs
+
+	version=$(perf --version) || bail "there is no perf"
+	version=${version##* }
+	for files in 1 3; do
+		ours='' perfs=''
+		for seed in {1..5}; do
+			make_up names "$seed" "$version" "$files" 5
+			tool verify names.*
+			ours+="$status $(report "$unnamed"), "
+			perfs+="1 $(misnamed_by_perf), "
+		done
+		check_eq "late samples in $files files lose the names that perf script loses" \
+			"$perfs" "$ours"
+	done
+	check_report "which is a problem" 1 "$VERDICT" "incomplete file unnamed"
+	make_up names 1 "$version" 1 1
+	tool verify names.0
+	check_report "samples that are one round late lose none" 0 \
+		"$VERDICT, ($unnamed)" "complete file $(misnamed_by_perf)"
+}
+
+# A search of the lines for each id would take minutes.
+test_crowd() {
+	make_up crowd 100000
+	capture prlimit --cpu=10 zenpmu verify --json --ledger lines crowd
+	check_report "100,000 ids take seconds; unfinished periods are no loss" 0 \
+		"$VERDICT, .warnings[].code, .events[].ledger.accepted" \
+		"complete ledger unfinished 100000"
 }
 
 # Prints each length at which a cut FILE is not refused as such.
@@ -170,10 +355,17 @@ test_streaming() {
 	check_empty "a log does not" "$(zenpmu verify plain 2>&1 >/dev/null)"
 }
 
-ktap_plan 39
+ktap_plan 76
 test_formats
 test_ledgers
 test_receipts
+test_receipt_is_kept
+test_other_boot
+test_split
+test_grain
+test_rate_limits
+test_names
+test_crowd
 test_truncated
 test_foreign
 test_hostile_name

@@ -45,12 +45,14 @@ test_formats() {
 	rm -r "$DATA"
 
 	tool verify - < <(perf record -q --no-bpf-event "${QUICK[@]}" -o - \
-		-e $EVENT spin 50M | tee "$DATA")
+		-e $EVENT spin 50M)
 	check_report "straight from a pipe" 0 "$VERDICT, .events[].delivered" \
 		"complete ledger 50"
+
+	perf_record "${QUICK[@]}" --no-timestamp -e $EVENT -- spin 5M
 	touch -d 2001-01-01 "$DATA"
 	tool verify - <"$DATA"
-	check_report "input from before the boot is not held against these books" \
+	check_report "with no times, a file from before the boot is a stranger" \
 		4 "$VERDICT" "unverified file no_ledger"
 }
 

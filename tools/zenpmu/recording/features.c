@@ -1,8 +1,11 @@
 // SPDX-License-Identifier: GPL-2.0
 /* perf's optional headers: where it ran, and its events' names and PMUs. */
+#include <ctype.h>
 #include <sys/param.h>
 
 #include "internal.h"
+
+#define SWITCH_OUTPUT	"--switch-output"
 
 static void take_text(struct cursor *from, char text[RECORDING_TEXT_MAX])
 {
@@ -23,9 +26,29 @@ static void parse_kernel(struct recording *rec, struct cursor *data)
 	take_text(data, rec->kernel);
 }
 
+/* Since 6.5, perf forgets a task as soon as it has processed its EXIT. */
 static void parse_perf_version(struct recording *rec, struct cursor *data)
 {
 	take_text(data, rec->perf_version);
+	rec->keeps_exited_tasks = isdigit((unsigned char)*rec->perf_version) &&
+				  strverscmp(rec->perf_version, "6.5") < 0;
+}
+
+static void parse_command_line(struct recording *rec, struct cursor *data)
+{
+	char word[RECORDING_TEXT_MAX];
+	bool is_synth = false;
+
+	for (uint32_t n = take_u32(data); n && !data->overrun; n--) {
+		take_text(data, word);
+		if (!strcmp(word, "--"))
+			break;
+		if (!strncmp(word, SWITCH_OUTPUT, strlen(SWITCH_OUTPUT)))
+			rec->is_split = true;
+		if (!strcmp(word, is_synth ? "no" : "--synth=no"))
+			rec->omits_tasks = true;
+		is_synth = !strcmp(word, "--synth");
+	}
 }
 
 /* They come in the order of the attributes, which precede them. */
@@ -92,6 +115,7 @@ static void (*const parsers[])(struct recording *rec, struct cursor *data) = {
 	[3] = parse_host,
 	[4] = parse_kernel,
 	[5] = parse_perf_version,
+	[11] = parse_command_line,
 	[12] = parse_names,
 	[16] = parse_pmus,
 	[24] = parse_directory,

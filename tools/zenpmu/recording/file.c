@@ -200,7 +200,7 @@ static int read_file(struct recording *rec, FILE *stream)
 	return stream_count(rec, stream, header.records.size);
 }
 
-int recording_read_stream(struct recording *rec, FILE *stream)
+static int read_container(struct recording *rec, FILE *stream)
 {
 	struct pipe_header start = {};
 	size_t got = fread(&start, 1, sizeof(start), stream);
@@ -215,6 +215,8 @@ int recording_read_stream(struct recording *rec, FILE *stream)
 		return recording_fail(rec, "truncated: it ends in its header");
 
 	rec->is_pipe = start.size == sizeof(start);
+	if (rec->files && (rec->is_pipe || rec->is_directory))
+		return events_refuse_stranger(rec);
 	if (!rec->is_pipe && start.size < sizeof(struct file_header))
 		return recording_fail(rec, "damaged: its header is too short");
 	if (rec->is_pipe ? stream_count(rec, stream, STREAM_TO_END) :
@@ -223,6 +225,21 @@ int recording_read_stream(struct recording *rec, FILE *stream)
 	if (!rec->events)
 		return recording_fail(rec, "truncated: it names no event");
 	return 0;
+}
+
+static int end_file(struct recording *rec)
+{
+	if (events_end_file(rec) || rounds_end_file(rec))
+		return -1;
+	tasks_end_file(rec);
+	pauses_end_file(rec);
+	rec->files++;
+	return 0;
+}
+
+int recording_read_stream(struct recording *rec, FILE *stream)
+{
+	return read_container(rec, stream) ?: end_file(rec);
 }
 
 static int read_records(struct recording *rec, FILE *stream)
@@ -270,7 +287,7 @@ static int read_directory(struct recording *rec, DIR *dir)
 	unsigned int parts = survey_parts(rec, dir);
 	char name[32];
 
-	if (read_member(rec, dir, "data", recording_read_stream))
+	if (read_member(rec, dir, "data", read_container))
 		return -1;
 	/* --kcore makes a directory too, with all the records in "data". */
 	if (!rec->is_directory)
@@ -290,7 +307,7 @@ int recording_read_path(struct recording *rec, const char *path)
 	int status;
 
 	if (dir) {
-		status = read_directory(rec, dir);
+		status = read_directory(rec, dir) ?: end_file(rec);
 		closedir(dir);
 		return status;
 	}

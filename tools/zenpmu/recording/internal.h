@@ -13,6 +13,7 @@
 enum {
 	RECORD_ATTR = 64,
 	RECORD_TRACING_DATA = 66,
+	RECORD_FINISHED_ROUND = 68,
 	RECORD_AUXTRACE = 71,
 	RECORD_STAT = 76,
 	RECORD_FEATURE = 80,
@@ -61,11 +62,70 @@ static inline uint64_t take_u64(struct cursor *from)
 	return take_number(from, sizeof(uint64_t));
 }
 
-/* events.c */
+static inline uint64_t hash_add(uint64_t hash, uint64_t word)
+{
+	hash = (hash ^ word) * 0x9e3779b97f4a7c15;
+	return hash ^ hash >> 32;
+}
+
+static inline int compare_numbers(uint64_t a, uint64_t b)
+{
+	return (a > b) - (a < b);
+}
+
+/* A field that the sample lacks is 0. */
+struct sample {
+	struct event *event;
+	uint32_t pid, tid;
+	uint64_t user_ip, time, weight;
+};
+
+/* A COMM, FORK or EXIT record, or an MMAP of either kind. */
+struct change {
+	uint32_t type, pid, tid, parent_pid, parent_tid;
+	uint64_t time, position;
+	uint64_t identity;	/* a hash of the name, or of what is mapped */
+	uint64_t start, end;
+};
+
+/* error.c */
 int recording_fail(struct recording *rec, const char *format, ...)
 	__attribute__((__format__(printf, 2, 3)));
+
+/* tree.c: tsearch() trees of structures that begin with a 64-bit key. */
+void *tree_find(void *const *root, uint64_t key);
+/* Returns a zeroed node with that key, or NULL after recording_fail(). */
+void *tree_add(struct recording *rec, void **root, uint64_t key, size_t size);
+
+/* events.c */
 int events_add(struct recording *rec, struct cursor attr, struct cursor ids);
-struct instance *events_find(const struct recording *rec, uint64_t id);
+int events_end_file(struct recording *rec);
+int events_refuse_stranger(struct recording *rec);
+
+/* pauses.c */
+void pauses_count_sample(struct event *event, uint64_t time);
+int pauses_begin(struct recording *rec, struct event *event, uint64_t stream_id,
+		 uint64_t time);
+void pauses_end(struct recording *rec, uint64_t stream_id, uint64_t time);
+void pauses_end_file(struct recording *rec);
+
+/* rounds.c: each of the kernel's records has its time noted. */
+void rounds_note_time(struct recording *rec, uint64_t time);
+int rounds_add_change(struct recording *rec, const struct change *change);
+int rounds_end_round(struct recording *rec);
+int rounds_end_file(struct recording *rec);
+
+/* sideband.c */
+int sideband_count(struct recording *rec,
+		   const struct perf_event_header *header, struct cursor body,
+		   uint64_t time);
+
+/* tasks.c: a change is applied when perf would; the rest, as it is read. */
+int tasks_apply(struct recording *rec, const struct change *change);
+int tasks_note_named(struct recording *rec, uint32_t tid, uint64_t time);
+int tasks_count_sample(struct recording *rec, const struct sample *sample);
+void tasks_end_file(struct recording *rec);
+void tasks_free(struct recording *rec);
 
 /* features.c */
 bool feature_is_wanted(uint64_t feature);

@@ -4,7 +4,8 @@
  *
  * This folder needs only libc and libzstd. It prints nothing, keeps no global
  * state and trusts no byte of its input, so that a fuzzer can drive it. Its
- * memory grows with the number of events, never with the number of records.
+ * memory grows with the number of events, tasks and mappings, never with the
+ * number of samples.
  */
 #ifndef ZENPMU_RECORDING_H
 #define ZENPMU_RECORDING_H
@@ -19,11 +20,16 @@
 
 /* One file descriptor of perf's: an event on one CPU or thread. */
 struct instance {
-	uint64_t id;
+	uint64_t id;		/* first, as the key */
+	size_t index;		/* among all of the recording's */
 	struct event *event;
 	struct instance *next;
 	/* The last reading, in a file of perf stat. */
 	uint64_t value, enabled, running;
+};
+
+struct tally {
+	uint64_t samples, weight;
 };
 
 /* An event as the user named it. */
@@ -35,9 +41,28 @@ struct event {
 	char pmu[RECORDING_TEXT_MAX];
 	uint64_t samples;
 	uint64_t weight;	/* the sum of the samples' periods */
+	double weight_squares;	/* and of their squares */
+	size_t largest_sample;	/* in bytes */
+	/* Of the samples that come first and last in the file, or 0. */
+	uint64_t first_time, last_time;
+	/* Samples that the perf which wrote them will not name rightly. */
+	struct tally unnamed;
+	/* Further ones, if that perf keeps exited tasks and the reader does not. */
+	struct tally unnamed_by_later_perf;
 	uint64_t lost_in_ring;	/* by LOST records that bear its ids */
 	uint64_t lost_at_end;	/* as perf read it when it finished */
 	uint64_t throttles;
+	/* Estimates: the time spent throttled, and all that it was in use. */
+	uint64_t paused_ns, active_ns;
+};
+
+/* perf's queue of records, as rounds.c follows it. */
+struct rounds {
+	struct change *changes;
+	size_t used, room, added;
+	bool is_waiting;	/* perf's queue is not empty */
+	uint64_t newest;	/* the latest time in it */
+	uint64_t limit;		/* up to which this round's end will empty it */
 };
 
 struct recording {
@@ -46,25 +71,42 @@ struct recording {
 
 	struct event *events, *last_event;
 	void *instances_by_id;
+	size_t instance_count;
+	unsigned int files;	/* that have been read to their end */
 	char host[RECORDING_TEXT_MAX];
 	char kernel[RECORDING_TEXT_MAX];
 	char perf_version[RECORDING_TEXT_MAX];
 	bool is_pipe, is_directory, is_compressed;
 	bool cpu_is_zenpmu;	/* the driver was in primary mode */
+	bool is_split;		/* by --switch-output */
+	bool omits_tasks;	/* by --synth=no */
+	bool keeps_exited_tasks; /* the perf that wrote it does so in reading */
+	bool has_stranger;	/* the error is a file of another recording */
 	bool has_readings;
 	bool has_final_losses;	/* lost_at_end is to be believed */
 	uint64_t bytes_read, bytes_total;
 	/* A checksum of the kernel's records, in whatever order they come. */
 	uint64_t fingerprint;
 	char error[2 * RECORDING_TEXT_MAX];
+
+	/* The reader's own. */
+	struct event *next_repeated;
+	struct rounds rounds;
+	uint64_t end_time, previous_end_time;
+	void *tasks_by_tid, *throttled_by_id;
+	struct task *tasks;
+	struct mapping *mappings;
+	struct throttled *throttled;
 };
 
 /*
  * Both take a zeroed @rec, and return 0, or -1 with the cause in @rec->error.
  * Call recording_free() either way. Texts hold whatever bytes the file did.
+ * Further calls add the later files of a --switch-output run, in their order.
  */
 int recording_read_path(struct recording *rec, const char *path);
 int recording_read_stream(struct recording *rec, FILE *stream);
 void recording_free(struct recording *rec);
+struct instance *recording_find(const struct recording *rec, uint64_t id);
 
 #endif

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 /* What each record adds to the recount. */
 #include <stddef.h>
+#include <sys/param.h>
 
 #include "internal.h"
 
@@ -12,7 +13,8 @@
 			 PERF_SAMPLE_ADDR)
 #define AFTER_ID	(PERF_SAMPLE_STREAM_ID | PERF_SAMPLE_CPU)
 #define ID_FIELDS	(PERF_SAMPLE_IDENTIFIER | PERF_SAMPLE_ID)
-#define BEFORE_PERIOD	(BEFORE_ID | ID_FIELDS | AFTER_ID)
+#define FROM_TIME	(PERF_SAMPLE_TIME | ID_FIELDS | AFTER_ID)
+#define TIME_TO_PERIOD	(PERF_SAMPLE_ADDR | PERF_SAMPLE_ID | AFTER_ID)
 
 static size_t size_of_fields(uint64_t fields)
 {
@@ -30,7 +32,7 @@ static struct event *event_of(struct recording *rec, uint64_t id)
 
 	if (!rec->events->next)
 		return rec->events;
-	instance = events_find(rec, id);
+	instance = recording_find(rec, id);
 	return instance ? instance->event : NULL;
 }
 
@@ -55,21 +57,67 @@ static uint64_t id_at_end(const struct recording *rec, struct cursor body)
 	return fields & ID_FIELDS ? take_u64(&body) : 0;
 }
 
-static int count_sample(struct recording *rec, struct cursor body)
+/* The time of a record that is no sample; 0 in one that perf synthesized. */
+static uint64_t time_at_end(struct recording *rec, struct cursor body)
+{
+	struct event *event = event_of(rec, id_at_end(rec, body)) ?: rec->events;
+	uint64_t fields = event->attr.sample_type;
+
+	if (!event->attr.sample_id_all || !(fields & PERF_SAMPLE_TIME))
+		return 0;
+	take(&body, body.left - size_of_fields(fields & FROM_TIME));
+	return take_u64(&body);
+}
+
+static uint64_t take_field(struct cursor *body, const struct event *event,
+			   uint64_t field)
+{
+	return event->attr.sample_type & field ? take_u64(body) : 0;
+}
+
+static void parse_sample(struct sample *sample, int misc, struct cursor *body)
+{
+	const struct event *event = sample->event;
+	const struct perf_event_attr *attr = &event->attr;
+	uint64_t ip, task;
+
+	take_field(body, event, PERF_SAMPLE_IDENTIFIER);
+	ip = take_field(body, event, PERF_SAMPLE_IP);
+	if ((misc & PERF_RECORD_MISC_CPUMODE_MASK) == PERF_RECORD_MISC_USER)
+		sample->user_ip = ip;
+	task = take_field(body, event, PERF_SAMPLE_TID);
+	sample->pid = task;
+	sample->tid = task >> 32;
+	sample->time = take_field(body, event, PERF_SAMPLE_TIME);
+	take(body, size_of_fields(attr->sample_type & TIME_TO_PERIOD));
+	if (attr->sample_type & PERF_SAMPLE_PERIOD)
+		sample->weight = take_u64(body);
+	else if (!attr->freq)
+		sample->weight = attr->sample_period;
+}
+
+static int count_sample(struct recording *rec,
+			const struct perf_event_header *header,
+			struct cursor body)
 {
 	struct event *event = event_of(rec, id_of_sample(rec, body));
-	const struct perf_event_attr *attr;
+	struct sample sample = { .event = event };
 
 	if (!event)
 		return recording_fail(rec, "damaged: a sample has no event");
-	attr = &event->attr;
-	take(&body, size_of_fields(attr->sample_type & BEFORE_PERIOD));
-	if (attr->sample_type & PERF_SAMPLE_PERIOD)
-		event->weight += take_u64(&body);
-	else if (!attr->freq)
-		event->weight += attr->sample_period;
-	event->samples++;
-	return body.overrun ? reject(rec, "a sample") : 0;
+	parse_sample(&sample, header->misc, &body);
+	if (body.overrun)
+		return reject(rec, "a sample");
+
+	pauses_count_sample(event, sample.time);
+	if (!event->samples++)
+		event->first_time = sample.time;
+	event->last_time = sample.time;
+	event->weight += sample.weight;
+	event->weight_squares += (double)sample.weight * sample.weight;
+	event->largest_sample = MAX(event->largest_sample, header->size);
+	rounds_note_time(rec, sample.time);
+	return tasks_count_sample(rec, &sample);
 }
 
 /* The id is that of the event which wrote next, not always of the loser. */
@@ -92,20 +140,24 @@ static int count_final_loss(struct recording *rec, struct cursor body)
 	return body.overrun ? reject(rec, "a LOST_SAMPLES record") : 0;
 }
 
-static int count_throttle(struct recording *rec, struct cursor body)
+static int count_throttle(struct recording *rec, uint32_t type,
+			  struct cursor body)
 {
-	struct event *event;
+	uint64_t time = take_u64(&body);
+	struct event *event = event_of(rec, take_u64(&body));
+	uint64_t stream_id = take_u64(&body);
 
-	take_u64(&body);	/* time */
-	event = event_of(rec, take_u64(&body));
-	if (event)
-		event->throttles++;
-	return body.overrun ? reject(rec, "a THROTTLE record") : 0;
+	if (body.overrun)
+		return reject(rec, "a THROTTLE record");
+	if (type == PERF_RECORD_THROTTLE)
+		return event ? pauses_begin(rec, event, stream_id, time) : 0;
+	pauses_end(rec, stream_id, time);
+	return 0;
 }
 
 static int keep_reading(struct recording *rec, struct cursor body)
 {
-	struct instance *instance = events_find(rec, take_u64(&body));
+	struct instance *instance = recording_find(rec, take_u64(&body));
 
 	if (!instance)
 		return 0;
@@ -129,11 +181,36 @@ static int declare_event(struct recording *rec, struct cursor body)
 /* It tells accidents and other recordings apart; it is no signature. */
 static uint64_t checksum(uint64_t sum, struct cursor body)
 {
-	while (body.left >= sizeof(uint64_t)) {
-		sum = (sum ^ take_u64(&body)) * 0x9e3779b97f4a7c15;
-		sum ^= sum >> 32;
-	}
+	while (body.left >= sizeof(uint64_t))
+		sum = hash_add(sum, take_u64(&body));
 	return sum;
+}
+
+static int count_other(struct recording *rec,
+		       const struct perf_event_header *header,
+		       struct cursor body)
+{
+	uint64_t time = time_at_end(rec, body);
+
+	rounds_note_time(rec, time);
+	switch (header->type) {
+	case PERF_RECORD_LOST:
+		return count_lost(rec, body);
+	case PERF_RECORD_LOST_SAMPLES:
+		if (header->misc & MISC_FILTERED)
+			return 0;
+		return count_final_loss(rec, body);
+	case PERF_RECORD_THROTTLE:
+	case PERF_RECORD_UNTHROTTLE:
+		return count_throttle(rec, header->type, body);
+	case PERF_RECORD_COMM:
+	case PERF_RECORD_FORK:
+	case PERF_RECORD_EXIT:
+	case PERF_RECORD_MMAP:
+	case PERF_RECORD_MMAP2:
+		return sideband_count(rec, header, body, time);
+	}
+	return 0;
 }
 
 int record_count(struct recording *rec, const struct perf_event_header *header,
@@ -151,6 +228,8 @@ int record_count(struct recording *rec, const struct perf_event_header *header,
 		return feature_parse(rec, feature, body);
 	case RECORD_STAT:
 		return keep_reading(rec, body);
+	case RECORD_FINISHED_ROUND:
+		return rounds_end_round(rec);
 	}
 	if (header->type > RECORD_ATTR)
 		return 0;
@@ -158,17 +237,7 @@ int record_count(struct recording *rec, const struct perf_event_header *header,
 		return recording_fail(rec, "damaged: records precede events");
 
 	rec->fingerprint += checksum(header->type << 16 | header->misc, body);
-	switch (header->type) {
-	case PERF_RECORD_SAMPLE:
-		return count_sample(rec, body);
-	case PERF_RECORD_LOST:
-		return count_lost(rec, body);
-	case PERF_RECORD_LOST_SAMPLES:
-		if (header->misc & MISC_FILTERED)
-			return 0;
-		return count_final_loss(rec, body);
-	case PERF_RECORD_THROTTLE:
-		return count_throttle(rec, body);
-	}
-	return 0;
+	if (header->type == PERF_RECORD_SAMPLE)
+		return count_sample(rec, header, body);
+	return count_other(rec, header, body);
 }

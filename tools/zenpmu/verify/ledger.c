@@ -1,5 +1,10 @@
 // SPDX-License-Identifier: GPL-2.0
-/* Finding a recording's events in the driver's books, by their perf ids. */
+/*
+ * Finding a recording's events in the driver's ledger. Perf ids start again at
+ * each boot, so lines with the right ids may be those of strangers. A host name
+ * and a file's date change too easily to tell. The times of the first and the
+ * last sample, in nanoseconds, do.
+ */
 #include <errno.h>
 #include <string.h>
 #include <sys/stat.h>
@@ -13,97 +18,102 @@
 
 /* At the end of a pipe, perf may not yet have closed its events. */
 #define CLOSE_WAIT_US	20000
-#define CLOSE_WAITS	100
+#define CLOSE_WAIT_S	3
 
-static const char *const figures[] = {
-	"accepted", "emitted", "merged", "filtered", "dropped", "queued",
-	"replayed", "stack_omitted", "restamped", "throttled", "counted",
-	"period_emitted", NULL
-};
+/* What the times say. One event's word overrules those above it. */
+enum evidence { NO_TIMES, TIMES_WITHIN, TIMES_DIFFER, TIMES_MATCH };
 
-bool ledger_is_whole(json_object *ledger)
+static struct lines *read_once_closed(const struct recording *rec)
 {
-	json_object *figure;
+	time_t deadline = time(NULL) + CLOSE_WAIT_S;
+	struct lines *lines;
 
-	for (int i = 0; figures[i]; i++) {
-		figure = get_value(ledger, figures[i]);
-		if (!json_object_is_type(figure, json_type_int) ||
-		    json_object_get_int64(figure) < 0)
-			return false;
-	}
-	return true;
-}
-
-static void add_figure(json_object *sum, json_object *line, const char *key)
-{
-	put_count(sum, key, get_count(sum, key) + get_count(line, key));
-}
-
-static void add_line(json_object *sum, json_object *line)
-{
-	struct json_object_iter member;
-
-	for (int i = 0; figures[i]; i++)
-		add_figure(sum, line, figures[i]);
-	json_object_object_foreachC(line, member) {
-		if (!strncmp(member.key, "dropped_", strlen("dropped_")))
-			add_figure(sum, line, member.key);
-	}
-	put_count(sum, "borrowed", get_count(sum, "borrowed") +
-				   has_text(line, "mode", "borrow"));
-}
-
-/* Returns the sum over all its ids, or NULL unless they are all there. */
-static json_object *sum_event(json_object *lines, const struct event *event)
-{
-	const struct instance *each;
-	json_object *sum = NULL, *line;
-
-	for (each = event->instances; each; each = each->next) {
-		line = books_find(lines, each->id);
-		if (!ledger_is_whole(line))
-			return NULL;
-		sum = sum ?: must(json_object_new_object());
-		add_line(sum, line);
-	}
-	return sum;
-}
-
-static bool any_is_open(json_object *lines, const struct recording *rec)
-{
-	const struct instance *each;
-	const struct event *event;
-
-	for (event = rec->events; event; event = event->next)
-		for (each = event->instances; each; each = each->next)
-			if (has_text(books_find(lines, each->id), "state",
-				     "open"))
-				return true;
-	return false;
-}
-
-static json_object *read_once_closed(const struct recording *rec)
-{
-	json_object *lines;
-
-	for (int waits = 0;; waits++) {
-		lines = books_read_lines(BOOKS_DIR "/events");
-		if (!any_is_open(lines, rec) || waits == CLOSE_WAITS)
+	for (;;) {
+		lines = lines_read(BOOKS_DIR "/events", rec);
+		if (!lines || !lines_any_is_open(lines) ||
+		    time(NULL) >= deadline)
 			return lines;
-		json_object_put(lines);
+		lines_free(lines);
 		usleep(CLOSE_WAIT_US);
 	}
 }
 
-/* Perf ids start again at each boot: the same ids may be strangers' here. */
-static const char *why_foreign(const struct recording *rec, const char *path)
+static bool is_zenpmus(const struct recording *rec, const struct event *event)
+{
+	return !strcmp(event->pmu, rec->cpu_is_zenpmu ? "cpu" : "zenpmu");
+}
+
+/*
+ * The file's first sample is the first of some id, and its last is the last of
+ * one; a ring that is written backward has them the other way round. Only a
+ * file from the middle of a run has neither.
+ */
+static enum evidence compare_times(const struct lines *lines,
+				   const struct recording *rec,
+				   const struct event *event,
+				   json_object *ledger)
+{
+	uint64_t first = get_count(ledger, "first_sample_time");
+	uint64_t last = get_count(ledger, "last_sample_time");
+	uint64_t emitted = get_count(ledger, "emitted");
+
+	if (!event->first_time || !get_value(ledger, "first_sample_time") ||
+	    (emitted && !first))
+		return NO_TIMES;
+	if (lines_have_time(lines, event, event->first_time) ||
+	    lines_have_time(lines, event, event->last_time))
+		return TIMES_MATCH;
+	if ((rec->is_split || event->attr.write_backward) &&
+	    event->samples < emitted &&
+	    event->first_time <= last && event->last_time >= first)
+		return TIMES_WITHIN;
+	return TIMES_DIFFER;
+}
+
+static bool counts_agree(const struct event *event, json_object *ledger)
+{
+	return event->samples == get_count(ledger, "emitted") &&
+	       (!(event->attr.sample_type & PERF_SAMPLE_PERIOD) ||
+		event->weight == get_count(ledger, "period_emitted"));
+}
+
+struct comparison {
+	enum evidence evidence;
+	bool counts_differ, has_samples;
+};
+
+static struct comparison compare(const struct lines *lines,
+				 const struct recording *rec)
+{
+	struct comparison result = { NO_TIMES, false, false };
+	const struct event *event;
+	enum evidence evidence;
+	json_object *ledger;
+
+	for (event = rec->events; event; event = event->next) {
+		ledger = lines_sum(lines, event);
+		if (!ledger || !event_is_sampler(event))
+			continue;
+		evidence = compare_times(lines, rec, event, ledger);
+		if (evidence > result.evidence)
+			result.evidence = evidence;
+		result.counts_differ |= !counts_agree(event, ledger);
+		result.has_samples |= event->samples > 0;
+		json_object_put(ledger);
+	}
+	return result;
+}
+
+/* These can show that a recording is foreign, but never that it is not. */
+static const char *why_not_this_boot(const struct recording *rec,
+				     const char *path, bool trusts_host_name)
 {
 	struct utsname here;
 	struct sysinfo system;
 	struct stat file;
 
 	uname(&here);
-	if (*rec->host && strcmp(rec->host, here.nodename))
+	if (trusts_host_name && *rec->host && strcmp(rec->host, here.nodename))
 		return text("it was recorded on another host, %s", rec->host);
 	if (*rec->kernel && strcmp(rec->kernel, here.release))
 		return text("it was recorded on another kernel, %s",
@@ -116,26 +126,26 @@ static const char *why_foreign(const struct recording *rec, const char *path)
 	return NULL;
 }
 
-/* Returns the lines, or NULL. Either way, why an event may be missing. */
-static json_object *read_driver(const struct recording *rec, const char *path,
-				const char **reason)
+/*
+ * Whoever names a copy vouches for it, unless the times say otherwise. The
+ * driver's own lines must at least have the file's counts. A container has a
+ * host name of its own, so where those agree, the name does not matter.
+ */
+static const char *why_strangers(const struct comparison *found,
+				 const struct recording *rec, const char *path,
+				 const char *copy)
 {
-	json_object *lines;
+	const char *reason;
 
-	*reason = why_foreign(rec, path);
-	if (*reason)
+	if (found->evidence == TIMES_DIFFER)
+		return text("%s has other events under its ids: it is from another boot or host",
+			    copy ?: "the driver");
+	if (found->evidence == TIMES_MATCH || copy)
 		return NULL;
-	lines = read_once_closed(rec);
-	if (!lines)
-		*reason = books_trouble(errno);
-	else
-		*reason = "the driver no longer lists its events";
-	return lines;
-}
-
-static bool is_zenpmus(const struct recording *rec, const struct event *event)
-{
-	return !strcmp(event->pmu, rec->cpu_is_zenpmu ? "cpu" : "zenpmu");
+	reason = why_not_this_boot(rec, path, !found->has_samples);
+	if (!reason && found->evidence == NO_TIMES && found->counts_differ)
+		return "the driver has other counts for its ids, and there are no times to go by";
+	return reason;
 }
 
 bool ledger_covers(json_object *report, const struct recording *rec)
@@ -152,27 +162,65 @@ bool ledger_covers(json_object *report, const struct recording *rec)
 	return true;
 }
 
-const char *ledger_consult(json_object *report, const struct recording *rec,
-			   const char *path, const char *copy)
+/* It takes proof to believe that another PMU's event is in zenpmu's ledger. */
+static void fill_in(json_object *report, const struct recording *rec,
+		    const struct lines *lines, bool is_proven)
 {
-	const char *reason = text("%s does not list its events", copy ?: "");
 	const struct event *event;
-	json_object *lines, *sum;
+	json_object *entry, *sum;
 	size_t index = 0;
-
-	lines = copy ? books_read_lines(copy) : read_driver(rec, path, &reason);
-	if (copy && !lines)
-		fail("cannot read %s: %m", copy);
-	if (any_is_open(lines, rec))
-		return "its events are still open";
 
 	for (event = rec->events; event; event = event->next) {
 		if (!event_is_sampler(event))
 			continue;
-		sum = sum_event(lines, event);
-		put_value(get_item(report, "events", index++), "ledger", sum);
+		entry = get_item(report, "events", index++);
+		if (!is_proven && *event->pmu && !is_zenpmus(rec, event))
+			continue;
+		sum = lines_sum(lines, event);
+		put_value(entry, "ledger", sum);
 		if (sum)
 			put_text(report, "source", "ledger");
 	}
-	return ledger_covers(report, rec) ? NULL : reason;
+}
+
+/* Returns why an event may have been left without a ledger. */
+static const char *consult_lines(json_object *report,
+				 const struct recording *rec, const char *path,
+				 const char *copy, bool *is_proven)
+{
+	struct lines *lines = copy ? lines_read(copy, rec) :
+				     read_once_closed(rec);
+	struct comparison found;
+	const char *reason;
+
+	if (!lines && copy)
+		fail("cannot read %s: %m", copy);
+	if (!lines) {
+		reason = books_trouble(errno);
+		return why_not_this_boot(rec, path, true) ?: reason;
+	}
+	found = compare(lines, rec);
+	reason = why_strangers(&found, rec, path, copy);
+	if (lines_any_is_open(lines))
+		reason = "events with its ids are still open";
+	if (!reason) {
+		*is_proven = found.evidence == TIMES_MATCH;
+		fill_in(report, rec, lines, *is_proven);
+		reason = copy ? text("%s does not list its events", copy) :
+				"the driver no longer lists its events";
+	}
+	lines_free(lines);
+	return reason;
+}
+
+struct finding ledger_consult(json_object *report, const struct recording *rec,
+			      const char *path, const char *copy)
+{
+	struct finding finding = {};
+
+	finding.doubt = consult_lines(report, rec, path, copy,
+				      &finding.is_proven);
+	if (ledger_covers(report, rec))
+		finding.doubt = NULL;
+	return finding;
 }

@@ -27,6 +27,7 @@ static void describe_recording(json_object *to, const struct recording *rec)
 {
 	put_text(to, "format", rec->is_pipe ? "pipe" :
 			       rec->is_directory ? "directory" : "file");
+	put_count(to, "files", rec->files);
 	put_flag(to, "compressed", rec->is_compressed);
 	put_text(to, "host", unless_empty(rec->host));
 	put_text(to, "kernel", unless_empty(rec->kernel));
@@ -44,6 +45,13 @@ static void describe_event(json_object *to, const struct event *event)
 	put_count(to, "weight", event->weight);
 	put_count(to, "lost", 0);
 	put_real(to, "coverage", NAN);
+	put_real(to, "paused_share", NAN);
+	put_count(to, "unnamed_samples", event->unnamed.samples);
+	put_count(to, "unnamed_weight", event->unnamed.weight);
+	put_real(to, "effective_samples", NAN);
+	put_real(to, "share_error", NAN);
+	put_real(to, "needed_ring_bytes", NAN);
+	put_real(to, "needed_backlog_kb", NAN);
 	put_value(to, "ledger", NULL);
 }
 
@@ -85,7 +93,12 @@ static void print_ledger(FILE *out, json_object *event, json_object *ledger)
 		    json_object_get_uint64(value))
 			print_figure(out, printable(key), ledger, key);
 	}
+	if (get_count(ledger, "skipped"))
+		print_figure(out, "skipped", ledger, "skipped");
 	print_figure(out, "stacks omitted", ledger, "stack_omitted");
+	if (get_count(ledger, "merged"))
+		print_figure(out, "effective samples", event,
+			     "effective_samples");
 	if (get_value(event, "coverage"))
 		fprintf(out, "  %-22s %11.2f%% of %ju counted\n", "covered",
 			100 * get_real(event, "coverage"),
@@ -101,6 +114,12 @@ static void print_event(FILE *out, json_object *event)
 		print_figure(out, "delivered", event, "delivered");
 		print_figure(out, "lost, says perf", event, "lost");
 	}
+	if (get_real(event, "paused_share") > 0)
+		fprintf(out, "  %-22s %11.0f%% of the time\n", "throttled",
+			100 * get_real(event, "paused_share"));
+	if (get_count(event, "unnamed_samples"))
+		print_figure(out, "without their name", event,
+			     "unnamed_samples");
 }
 
 static const char *basis(json_object *report)
@@ -119,6 +138,8 @@ void report_print(FILE *out, json_object *report)
 	fprintf(out, "%s: %s%s", get_text(report, "file"),
 		get_count(recording, "compressed") ? "compressed " : "",
 		get_text(recording, "format"));
+	if (get_count(recording, "files") > 1)
+		fprintf(out, " and %ju more", get_count(recording, "files") - 1);
 	if (get_value(recording, "host"))
 		fprintf(out, " from %s, Linux %s", get_text(recording, "host"),
 			get_text(recording, "kernel"));

@@ -1,6 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0
 /* zenpmu verify: is everything that was sampled in this recording? */
+#include <stdlib.h>
 #include <string.h>
+#include <sys/stat.h>
 #include <time.h>
 #include <unistd.h>
 
@@ -9,29 +11,73 @@
 
 #define PROGRESS_INTERVAL_MS	100
 #define CLEAR_LINE		"\r\033[K"
+#define RECEIPT_SUFFIX		".receipt"
 
 struct request {
-	const char *path, *receipt, *ledger;
+	const char **paths;	/* several, for a --switch-output run */
+	int path_count;
+	const char *receipt, *ledger;
 	bool save, needs_receipt;
 };
 
-static bool is_stdin(const struct request *request)
+static bool is_stdin(const char *path)
 {
-	return !strcmp(request->path, "-");
+	return !strcmp(path, "-");
 }
 
-static const char *receipt_beside(const char *path)
+/* That of a whole run must not take the place of its first file's. */
+static const char *receipt_beside(const struct request *request)
 {
+	const char *path = request->paths[0];
 	int length = strlen(path);
 
 	while (length > 1 && path[length - 1] == '/')
 		length--;
-	return text("%.*s.receipt", length, path);
+	return text("%.*s%s" RECEIPT_SUFFIX, length, path,
+		    request->path_count > 1 ? ".all" : "");
+}
+
+/* perf names the files of a run by the time at which it finished them. */
+static int compare_paths(const void *left, const void *right)
+{
+	return strverscmp(basename(*(const char *const *)left),
+			  basename(*(const char *const *)right));
+}
+
+static bool is_same_file(const char *left, const char *right)
+{
+	struct stat a, b;
+
+	return !stat(left, &a) && !stat(right, &b) && a.st_dev == b.st_dev &&
+	       a.st_ino == b.st_ino;
+}
+
+/* "perf.data.*" also matches the receipts, once they have been saved. */
+static void take_paths(struct request *request, int count, char **words)
+{
+	const char **paths = must(calloc(count + 1, sizeof(*paths)));
+	int taken = 0;
+
+	for (int i = 0; i < count; i++)
+		if (strcmp(strrchr(words[i], '.') ?: "", RECEIPT_SUFFIX))
+			paths[taken++] = words[i];
+	if (!taken)
+		paths[taken++] = count ? words[0] : "perf.data";
+	qsort(paths, taken, sizeof(*paths), compare_paths);
+	for (int i = 1; i < taken; i++) {
+		if (is_stdin(paths[i - 1]) || is_stdin(paths[i]))
+			usage_error(&verify_command, "one recording at a time");
+		if (is_same_file(paths[i - 1], paths[i]))
+			usage_error(&verify_command, "%s is named twice",
+				    paths[i]);
+	}
+	request->paths = paths;
+	request->path_count = taken;
 }
 
 static struct request parse_request(int argc, char **argv)
 {
-	struct request request = { .path = "perf.data" };
+	struct request request = {};
 	int option;
 
 	while ((option = next_option(&verify_command, argc, argv)) != -1) {
@@ -42,16 +88,13 @@ static struct request parse_request(int argc, char **argv)
 		else
 			request.ledger = optarg;
 	}
-	if (optind < argc)
-		request.path = argv[optind++];
-	if (optind < argc)
-		usage_error(&verify_command, "one recording at a time");
+	take_paths(&request, argc - optind, argv + optind);
 	request.needs_receipt = request.receipt && !request.save;
-	if (!request.receipt && !is_stdin(&request))
-		request.receipt = receipt_beside(request.path);
+	if (!request.receipt && !is_stdin(request.paths[0]))
+		request.receipt = receipt_beside(&request);
 	if (!request.receipt && request.save)
 		usage_error(&verify_command, "a pipe's --save needs --receipt");
-	if (is_stdin(&request) && isatty(STDIN_FILENO))
+	if (is_stdin(request.paths[0]) && isatty(STDIN_FILENO))
 		usage_error(&verify_command, "standard input is a terminal");
 	return request;
 }
@@ -72,48 +115,102 @@ static void show_progress(uint64_t done, uint64_t total)
 		fprintf(stderr, ", %.0f%%", 100.0 * done / total);
 }
 
-static void recount(struct recording *rec, const struct request *request)
+static void recount(struct recording *rec, const char *path)
 {
 	int status;
 
 	if (isatty(STDERR_FILENO))
 		rec->progress = show_progress;
-	if (is_stdin(request))
+	if (is_stdin(path))
 		status = recording_read_stream(rec, stdin);
 	else
-		status = recording_read_path(rec, request->path);
+		status = recording_read_path(rec, path);
 	if (rec->progress)
 		fputs(CLEAR_LINE, stderr);
+	if (rec->has_stranger)
+		usage_error(&verify_command, "one recording at a time: %s: %s",
+			    path, rec->error);
 	if (status)
-		fail("%s: %s", request->path, rec->error);
+		fail("%s: %s", path, rec->error);
+}
+
+/* What the recount is held against. */
+struct basis {
+	struct finding finding;
+	bool has_ledger;	/* the driver's or a copy, for every event */
+	json_object *receipt;	/* the one that is there already, or NULL */
+	bool receipt_is_own;	/* it is this recording's */
+	bool receipt_vouches;	/* and it has every ledger */
+};
+
+static struct basis gather(json_object *report, const struct recording *rec,
+			   const struct request *request)
+{
+	struct basis basis = {};
+
+	basis.finding = ledger_consult(report, rec, request->paths[0],
+				       request->ledger);
+	basis.has_ledger = !basis.finding.doubt &&
+			   has_text(report, "source", "ledger");
+	if (request->receipt)
+		basis.receipt = receipt_load(request->receipt,
+					     request->save && basis.has_ledger);
+	if (!basis.receipt && request->needs_receipt)
+		fail("cannot read %s: %m", request->receipt);
+	basis.receipt_is_own = basis.receipt &&
+			       receipt_matches(basis.receipt, report);
+	basis.receipt_vouches = basis.receipt_is_own &&
+				ledger_covers(basis.receipt, rec);
+	return basis;
 }
 
 /*
- * The ledger is first-hand, so where it knows the recording, a receipt that
- * does not fit is merely left over from an earlier one. Returns false if the
- * receipt is all there is to go by, or was asked for, and does not fit.
+ * A checksum ties a receipt to its recording, so it goes before a ledger that
+ * only has the same ids and counts. Where a ledger knows the recording, a
+ * receipt that does not fit is merely left over from an earlier one. Returns
+ * false if the receipt is all there is, or was asked for, and does not fit.
  */
 static bool consult_receipt(json_object *report, const struct request *request,
-			    bool has_ledger)
+			    struct basis *basis)
 {
-	json_object *receipt = receipt_load(request->receipt);
-	bool binding = request->needs_receipt || !has_ledger;
+	bool binding = request->needs_receipt || !basis->has_ledger;
+	bool is_surer = basis->receipt_vouches && !basis->finding.is_proven &&
+			!request->ledger;
 
-	if (!receipt && request->needs_receipt)
-		fail("cannot read %s: %m", request->receipt);
-	if (!receipt)
-		return true;
-	if (receipt_matches(receipt, report)) {
-		if (binding)
-			receipt_consult(report, receipt);
-		return true;
+	if (basis->receipt_is_own && (binding || is_surer)) {
+		receipt_consult(report, basis->receipt);
+		basis->finding.doubt = basis->receipt_vouches ? NULL :
+			"the receipt was made without the ledger";
 	}
-	if (request->save)
+	if (!basis->receipt || basis->receipt_is_own || request->save)
 		return true;
 	add_note(report, binding ? "problems" : "warnings", "other_receipt",
 		 "%s is the receipt of another recording, or this one has changed since; --save replaces it",
 		 request->receipt);
 	return !binding;
+}
+
+/* A receipt may be the only trace of its ledger, so a good one is kept. */
+static const char *why_not_saved(json_object *report, const struct basis *basis)
+{
+	if (basis->finding.doubt)
+		return "without the ledger there is no receipt to save";
+	if (basis->receipt_vouches && !basis->finding.is_proven)
+		return "the recording has a receipt already, which is kept";
+	if (!basis->receipt_is_own && receipt_saw_more(basis->receipt, report))
+		return "the receipt is kept: it was made when the recording had more in it";
+	return NULL;
+}
+
+static void save(json_object *report, const struct basis *basis,
+		 const char *path)
+{
+	const char *reason = why_not_saved(report, basis);
+
+	if (reason)
+		add_note(report, "warnings", "not_saved", "%s", reason);
+	else
+		receipt_save(report, path);
 }
 
 static enum status conclude(json_object *report, const char *verdict,
@@ -146,47 +243,41 @@ static enum status run_verify(int argc, char **argv)
 {
 	struct request request = parse_request(argc, argv);
 	struct recording rec = {};
-	bool has_ledger, fits = true;
 	json_object *report;
+	struct basis basis;
 	enum status status;
-	const char *doubt;
+	bool fits;
 
-	recount(&rec, &request);
-	report = report_start(&rec, request.path);
+	for (int i = 0; i < request.path_count; i++)
+		recount(&rec, request.paths[i]);
+	report = report_start(&rec, request.paths[0]);
 	if (!get_length(report, "events"))
-		fail("%s: it has no sampling event%s", request.path,
+		fail("%s: it has no sampling event%s", request.paths[0],
 		     rec.has_readings ? "; perf stat wrote it" : "");
 
-	doubt = ledger_consult(report, &rec, request.path, request.ledger);
-	has_ledger = !doubt && has_text(report, "source", "ledger");
-	if (request.receipt && !(request.save && has_ledger))
-		fits = consult_receipt(report, &request, has_ledger);
-	if (has_text(report, "source", "receipt"))
-		doubt = ledger_covers(report, &rec) ? NULL :
-			"the receipt was made without the ledger";
+	basis = gather(report, &rec, &request);
+	fits = consult_receipt(report, &request, &basis);
 	judge(report, &rec);
-	status = pass_verdict(report, fits, doubt);
-
-	if (request.save && doubt)
-		add_note(report, "warnings", "not_saved",
-			 "without the ledger there is no receipt to save");
-	else if (request.save)
-		receipt_save(report, request.receipt);
+	status = pass_verdict(report, fits, basis.finding.doubt);
+	if (request.save)
+		save(report, &basis, request.receipt);
 	return output_report(report, report_print, status);
 }
 
 const struct command verify_command = {
 	.name = "verify",
 	.summary = "check that a recording holds every sample, and give a receipt",
-	.help = "usage: zenpmu verify [OPTION]... [FILE | DIRECTORY | -]\n\n"
+	.help = "usage: zenpmu verify [OPTION]... [FILE... | DIRECTORY | -]\n\n"
 		"Recounts a recording (perf.data by default) and holds it against the\n"
-		"driver's ledger, which needs root, or else against its receipt.\n\n"
+		"driver's ledger, which needs root, or else against its receipt. Name\n"
+		"all the files of a --switch-output run together.\n\n"
 		"  -s, --save           save the receipt, to check it on another host\n"
 		"  -r, --receipt PATH   the receipt's place, instead of FILE.receipt\n"
 		"  -l, --ledger PATH    use this copy of the driver's \"events\" file\n"
 		COMMON_HELP "\n"
-		"Exit status: 0 nothing is missing; 1 something is, or the receipt does not\n"
-		"fit; 2 bad usage; 3 unreadable, truncated or foreign; 4 no ledger or receipt.\n",
+		"Exit status: 0 nothing is missing; 1 samples, stacks or names are, or the\n"
+		"receipt does not fit; 2 bad usage; 3 unreadable, truncated or foreign; 4 no\n"
+		"ledger or receipt.\n",
 	.letters = ":sr:l:jh",
 	.options = (const struct option[]){
 		{ "save", no_argument, NULL, 's' },

@@ -1,0 +1,112 @@
+#!/bin/bash
+# SPDX-License-Identifier: GPL-2.0
+# title: zenpmu verify tells misleading recordings from sound ones
+# runs: rig-only
+# only: all
+# also: 6.1 latest
+# timeout: 600
+# variants: borrow
+
+. "$(dirname "$0")/lib/driver.sh"
+. "$(dirname "$0")/lib/tool.sh"
+
+VERDICT='.verdict, .source, .problems[].code'
+EVENT=zenpmu/instructions/u
+
+# check_sound NAME RECORD_ARGUMENT...
+check_sound() {
+	perf_record --synth=no "${@:2}"
+	tool verify "$DATA"
+	check_report "$1 is complete" 0 "$VERDICT" "complete ledger"
+}
+
+test_sound() {
+	local many
+
+	# shellcheck disable=SC2016 # for that shell
+	check_sound "a run of tasks shorter than a period" -e $EVENT -c 1000000 \
+		-- sh -c 'for n in 1 2 3 4 5 6; do spin 500k; done'
+	check_sound "a short run by frequency" -e zenpmu/cycles/ -- spin 2M
+	check_sound "a group with :S" -c 1000000 \
+		-e '{zenpmu/instructions/,zenpmu/branches/}:Su' -- spin 20M
+	check_sound "a recording without times" --no-timestamp -e $EVENT \
+		-c 1000000 -- spin 20M
+
+	ulimit -n 2048
+	printf -v many "$EVENT,%.0s" {1..520}
+	check_sound "a recording with over 1,024 ids" -e "${many%,}" -c 1000000 \
+		-- spin 1M
+}
+
+test_container() {
+	# shellcheck disable=SC2016 # for that shell
+	unshare --uts --pid --fork --mount-proc sh -c '
+		echo box >/proc/sys/kernel/hostname && exec "$@"' sh \
+		perf record -q -B -N --no-bpf-event --synth=no -o "$DATA" \
+		-e $EVENT -c 1000000 spin 20M
+	tool verify "$DATA"
+	check_report "a container's recording verifies on its host" 0 \
+		"$VERDICT, .recording.host" "complete ledger box"
+}
+
+# check_throttled NAME EVENT: 40,000 periods, at some twenty times the limit.
+check_throttled() {
+	perf_record --synth=no -e "$2" -c 5000 -- spin 200M
+	tool verify "$DATA"
+	diag "$(report '.events[0].delivered, .problems[].message')"
+	check_report "$1" 1 \
+		'.verdict, (.problems[].code | select(. != "skipped"))' \
+		"incomplete coverage"
+}
+
+test_throttled() {
+	set_param max_sample_rate 8000
+	set_sysctl kernel.perf_cpu_time_max_percent 25
+	set_sysctl kernel.perf_event_max_sample_rate 8000
+	set_sysctl kernel.perf_cpu_time_max_percent 0
+	check_throttled "a throttled recording with no periods misleads" $EVENT
+	live_settles 5
+	check_throttled "so does one made with cpu" instructions:u
+	check_within "the time that cpu sampled is the share that it delivered" \
+		"$(report '.events[0].delivered / 400')" \
+		"$(report '100 * (1 - .events[0].paused_share)')" 5
+}
+
+# check_names NAME FILE...: two checks. Each job runs under its own name.
+check_names() {
+	local file weight
+
+	tool verify "${@:2}"
+	weight=$(for file in "${@:2}"; do
+		perf script -i "$file" -F comm,period 2>/dev/null
+	done | awk '$1 ~ /^:/ { sum += $2 } END { printf "%.0f", sum }')
+	diag "nameless in perf script: $weight of $(report '.events[0].weight')"
+	check_within "$1: the unnamed weight is what perf script leaves nameless" \
+		"$weight" "$(report '.events[0].unnamed_weight')" 4000000
+	check_report "$1: all samples are there, and the verdict follows the names" \
+		$((weight > 4000000)) '.source, .problems[].code' \
+		"ledger$( ((weight > 4000000)) && echo ' unnamed')"
+}
+
+test_names() {
+	# Samples with no period cannot be merged, so they take many rounds.
+	perf_record --synth=no -m 2 -e $EVENT -c 200000 -- stalled_jobs 4 100M
+	check_names "a stall" "$DATA"
+
+	# perf names a file by the hundredth of a second, hence the last sleep.
+	# shellcheck disable=SC2016 # for that shell
+	perf_record -m 2 -e $EVENT -c 200000 --switch-output=signal -- sh -c '
+		sleep 0.1; kill -STOP $PPID; spin 200M; kill -USR2 $PPID
+		kill -CONT $PPID; spin 100M; sleep 0.1'
+	check_names "--switch-output" "$DATA".2*
+	check_eq "which made two files" 2 "$(report .recording.files)"
+}
+
+need_tool
+plan 14
+skip_kernel_symbols
+test_sound
+test_container
+scoped test_throttled
+test_names
+finish
