@@ -9,11 +9,11 @@
 #include <zenpmu/counter.h>
 #include <zenpmu/debugfs.h>
 #include <zenpmu/detect.h>
+#include <zenpmu/drain.h>
 #include <zenpmu/log.h>
 #include <zenpmu/nmi.h>
 #include <zenpmu/pmu.h>
 #include <zenpmu/power.h>
-#include <zenpmu/stream.h>
 #include <zenpmu/watch.h>
 
 static int __init zenpmu_init(void)
@@ -31,12 +31,12 @@ static int __init zenpmu_init(void)
 	err = zenpmu_log_init();
 	if (err)
 		return err;
-	err = zenpmu_stream_init();
+	err = zenpmu_drain_init();
 	if (err)
 		goto err_log;
 	err = zenpmu_nmi_init();
 	if (err)
-		goto err_stream;
+		goto err_drain;
 	err = zenpmu_power_init();
 	if (err)
 		goto err_nmi;
@@ -51,8 +51,8 @@ err_power:
 	zenpmu_power_exit();
 err_nmi:
 	zenpmu_nmi_exit();
-err_stream:
-	zenpmu_stream_exit();
+err_drain:
+	zenpmu_drain_exit();
 err_log:
 	zenpmu_log_exit();
 	return err;
@@ -66,7 +66,7 @@ static void __exit zenpmu_exit(void)
 	zenpmu_pmu_unregister();
 	zenpmu_power_exit();
 	zenpmu_nmi_exit();
-	zenpmu_stream_exit();
+	zenpmu_drain_exit();
 	zenpmu_log_exit();
 	zenpmu_parent_exit();
 }

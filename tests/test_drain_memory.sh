@@ -1,6 +1,6 @@
 #!/bin/bash
 # SPDX-License-Identifier: GPL-2.0
-# title: A backlog exists only for a mapped sampler, within backlog_kb
+# title: A backlog exists only during a stall, and stays within backlog_kb
 # runs: host-safe
 # variants: borrow
 . "$(dirname "$0")/lib/driver.sh"

@@ -6,7 +6,7 @@
 # variants: borrow
 . "$(dirname "$0")/lib/driver.sh"
 
-plan 25
+plan 26
 run_checks stall_replay replay beside_cpu
-run_checks stall_fields restamps
+run_checks stall_fields behind_lost_record
 finish

@@ -6,10 +6,7 @@
 # variants: borrow
 . "$(dirname "$0")/lib/driver.sh"
 
-unqueued=(inherit_stat)
-kernel_at_least 6.2 || unqueued+=(intr_regs)
-
-plan $((6 + 2 * ${#unqueued[@]}))
+plan 8
 run_checks sample_groups full_ring
-run_checks stall_losses "${unqueued[@]}"
+run_checks stall_losses inherit_stat
 finish

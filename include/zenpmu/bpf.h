@@ -3,10 +3,10 @@
 #ifndef ZENPMU_BPF_H
 #define ZENPMU_BPF_H
 
-#include <zenpmu/emit.h>
+#include <linux/perf_event.h>
 
 /* Returns as zenpmu_sample_accept(), and has booked the outcome if true. */
-bool zenpmu_bpf_deliver(const struct zenpmu_parcel *parcel,
+bool zenpmu_bpf_deliver(struct perf_event *event, u64 weight,
 			struct pt_regs *regs);
 
 #endif

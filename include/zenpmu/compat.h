@@ -7,6 +7,7 @@
 #define ZENPMU_COMPAT_H
 
 #include <linux/hrtimer.h>
+#include <linux/memcontrol.h>
 #include <linux/mm.h>
 #include <linux/module.h>
 #include <linux/perf_event.h>
@@ -25,8 +26,6 @@
 #define ZENPMU_SHARED_CONTEXT	__is_defined(ZENPMU_HAVE_SHARED_CONTEXT)
 /* 6.1: the overflow handler runs an attached BPF program. */
 #define ZENPMU_BPF_IN_HANDLER	__is_defined(ZENPMU_HAVE_BPF_IN_HANDLER)
-/* 6.1 ignores a sample's preset registers, user stack and cgroup. */
-#define ZENPMU_CAN_PRESET	__is_defined(ZENPMU_HAVE_DYN_SIZE)
 /* 7.3 reads event->pmu before it calls destroy, and not again after. */
 #define ZENPMU_KEEPS_PMU_AT_FREE __is_defined(ZENPMU_HAVE_PMU_EVENTS_LIST)
 
@@ -137,6 +136,40 @@ static inline u64 zenpmu_context_time(const struct perf_event_context *ctx)
 #else
 	return local_clock() + ctx->timeoffset;
 #endif
+}
+
+/* The same for a running event, whose clock may be its cgroup's. NMI-safe. */
+static inline u64 zenpmu_event_time(const struct perf_event *event)
+{
+#ifdef CONFIG_CGROUP_PERF
+	if (event->cgrp) {
+		struct perf_cgroup_info *info = this_cpu_ptr(event->cgrp->info);
+
+#ifdef ZENPMU_HAVE_TIME_CTX
+		return local_clock() + info->time.offset;
+#else
+		return local_clock() + info->timeoffset;
+#endif
+	}
+#endif
+	return zenpmu_context_time(event->ctx);
+}
+
+/* The pages that a memory cgroup can take before it, or one above it, reclaims. */
+static inline long zenpmu_memcg_free_pages(struct mem_cgroup *memcg)
+{
+	long pages = totalram_pages();
+
+#ifdef CONFIG_MEMCG
+	for (; memcg; memcg = parent_mem_cgroup(memcg)) {
+		long limit = min(READ_ONCE(memcg->memory.max),
+				 READ_ONCE(memcg->memory.high));
+
+		pages = min_t(long, pages,
+			      limit - page_counter_read(&memcg->memory));
+	}
+#endif
+	return max(pages, 0L);
 }
 
 /* Tells the core of @bytes that a preset field adds to a sample. */

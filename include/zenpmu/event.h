@@ -7,6 +7,5 @@
 
 int zenpmu_event_init(struct perf_event *event);
 void zenpmu_event_mapped(struct perf_event *event, struct mm_struct *mm);
-void zenpmu_event_unmapped(struct perf_event *event, struct mm_struct *mm);
 
 #endif

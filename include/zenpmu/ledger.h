@@ -38,11 +38,25 @@ enum zenpmu_line {
 	ZENPMU_PERIOD_DROPPED,
 	ZENPMU_PERIOD_QUEUED,
 	ZENPMU_PERIOD_UNFINISHED,
+	ZENPMU_SKIPPED,
+	ZENPMU_MERGED_ACROSS,
 	ZENPMU_NR_LINES
 };
 
 struct zenpmu_ledger {
 	atomic64_t line[ZENPMU_NR_LINES];
+};
+
+/* Why samples were merged. These bits are an interface too. */
+#define ZENPMU_MERGED_FOR_MEMORY	1
+#define ZENPMU_MERGED_FOR_LAST_READ	2
+#define ZENPMU_MERGED_AT_RISK		4
+
+/* A sampler's figures that cannot be added up. Use READ_ONCE(). */
+struct zenpmu_stream_stats {
+	u64 ring_bytes, stall_bytes, stall_memory;
+	u64 first_sample_time, last_sample_time;
+	unsigned int merge_causes;
 };
 
 /* What the driver holds right now. */

@@ -35,6 +35,7 @@ struct zenpmu_parent {
 
 	/* Under zenpmu_parents_lock. */
 	struct perf_event *event;	/* NULL once it is closed */
+	struct zenpmu_stream *stream;	/* while a sampler is open */
 	struct list_head closed_entry;
 	unsigned long closed_at;	/* its archive's count of opens, then */
 	struct zenpmu_knob knob[ZENPMU_NR_KNOBS];
@@ -47,11 +48,13 @@ struct zenpmu_parent {
 
 	/* The drain's entries, and those of freed instances. */
 	struct zenpmu_ledger ledger;
+	struct zenpmu_stream_stats stream_stats;
 	struct rcu_head rcu;
 };
 
 /* What event->pmu_private points to. */
 struct zenpmu_event {
+	struct zenpmu_stream *stream;	/* of a sampler that is no child */
 	struct zenpmu_counter *counter;	/* from add to del */
 	struct zenpmu_parent *parent;
 	struct list_head instance_entry;
@@ -59,7 +62,6 @@ struct zenpmu_event {
 	struct zenpmu_slices slices;
 
 	/* The rest is for samplers. */
-	struct zenpmu_stream *stream;	/* the parent's */
 	u64 unfinished;		/* events that no sample stands for yet */
 	u64 armed_at;		/* the counter's value when they were added up */
 	u64 due;		/* its value when it overflows */

@@ -62,6 +62,15 @@ static void zenpmu_debugfs_seq_stop(struct seq_file *m, void *parent)
 	mutex_unlock(&zenpmu_parents_lock);
 }
 
+/* A borrowed event gets its count at close, and may give some away before. */
+static u64 zenpmu_debugfs_figure(const struct zenpmu_ledger *ledger,
+				 enum zenpmu_line line)
+{
+	s64 figure = zenpmu_ledger_read(ledger, line);
+
+	return line == ZENPMU_COUNTED ? max(figure, 0LL) : figure;
+}
+
 static void zenpmu_debugfs_show_slices(struct seq_file *m,
 				       struct zenpmu_parent *parent)
 {
@@ -71,6 +80,17 @@ static void zenpmu_debugfs_show_slices(struct seq_file *m,
 	seq_printf(m, " slices=%llu rate_variance_ppb=%llu longest_gap_ns=%llu",
 		   total.slices, zenpmu_slice_sums_variance(&total),
 		   total.longest_gap);
+}
+
+static void zenpmu_debugfs_show_stream(struct seq_file *m,
+				       const struct zenpmu_stream_stats *stats)
+{
+	seq_printf(m, " ring_bytes=%llu stall_bytes=%llu stall_memory=%llu merge_causes=%u",
+		   READ_ONCE(stats->ring_bytes), READ_ONCE(stats->stall_bytes),
+		   READ_ONCE(stats->stall_memory), READ_ONCE(stats->merge_causes));
+	seq_printf(m, " first_sample_time=%llu last_sample_time=%llu",
+		   READ_ONCE(stats->first_sample_time),
+		   READ_ONCE(stats->last_sample_time));
 }
 
 static int zenpmu_debugfs_events_show(struct seq_file *m, void *entry)
@@ -86,8 +106,9 @@ static int zenpmu_debugfs_events_show(struct seq_file *m, void *entry)
 	zenpmu_parent_sum(parent, &total);
 	for (line = 0; line < ZENPMU_NR_LINES; line++)
 		seq_printf(m, " %s=%llu", zenpmu_line_names[line],
-			   zenpmu_ledger_read(&total, line));
+			   zenpmu_debugfs_figure(&total, line));
 	zenpmu_debugfs_show_slices(m, parent);
+	zenpmu_debugfs_show_stream(m, &parent->stream_stats);
 	seq_putc(m, '\n');
 	return 0;
 }

@@ -4,6 +4,7 @@
 #include <linux/string.h>
 
 #include <zenpmu/debugfs.h>
+#include <zenpmu/drain.h>
 #include <zenpmu/knob_sched.h>
 #include <zenpmu/pmu.h>
 
@@ -69,6 +70,8 @@ static void zenpmu_knobs_set(struct zenpmu_parent *parent,
 	knob->written = true;
 	if (id == ZENPMU_INJECT_SAMPLE)
 		zenpmu_knob_sched_inject(parent);
+	if (id == ZENPMU_PAUSE_DRAIN && parent->stream)
+		zenpmu_stream_pause_changed(parent->stream);
 }
 
 static int zenpmu_knobs_apply(const struct knob_file *file, unsigned long id,

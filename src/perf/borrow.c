@@ -16,6 +16,7 @@
 #include <zenpmu/compat.h>
 #include <zenpmu/drain.h>
 #include <zenpmu/log.h>
+#include <zenpmu/parent.h>
 #include <zenpmu/sample.h>
 #include <zenpmu/track.h>
 
@@ -70,17 +71,7 @@ static void zenpmu_borrow_overflow(struct perf_event *event,
 				   struct perf_sample_data *data,
 				   struct pt_regs *regs)
 {
-	struct zenpmu_event *ze = zenpmu_event(zenpmu_parent_event(event));
-	struct zenpmu_parcel parcel = {
-		.stream = ze->stream,
-		.event = event,
-		.ledger = &ze->ledger,
-		.sum = { 1, data->period },
-	};
-
-	zenpmu_ledger_add(parcel.ledger, ZENPMU_ACCEPTED, 1);
-	zenpmu_drain_accept(&parcel, ze->stream->output, data,
-			    zenpmu_sample_regs(event, regs));
+	zenpmu_drain_overflow(event, data, zenpmu_sample_regs(event, regs));
 }
 
 void zenpmu_borrow_inject(struct perf_event *event)

@@ -5,11 +5,12 @@
 #include <zenpmu/borrow.h>
 #include <zenpmu/claim.h>
 #include <zenpmu/config.h>
+#include <zenpmu/drain.h>
 #include <zenpmu/event.h>
 #include <zenpmu/generic.h>
 #include <zenpmu/knob_sched.h>
 #include <zenpmu/log.h>
-#include <zenpmu/stream.h>
+#include <zenpmu/parent.h>
 #include <zenpmu/track.h>
 
 static void zenpmu_event_destroy(struct perf_event *event)
@@ -129,10 +130,4 @@ void zenpmu_event_mapped(struct perf_event *event, struct mm_struct *mm)
 {
 	if (is_sampling_event(event))
 		zenpmu_stream_mapped(zenpmu_event(event)->stream, mm);
-}
-
-void zenpmu_event_unmapped(struct perf_event *event, struct mm_struct *mm)
-{
-	if (is_sampling_event(event))
-		zenpmu_stream_unmapped(zenpmu_event(event)->stream);
 }

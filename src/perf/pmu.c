@@ -125,7 +125,7 @@ static __always_inline void zenpmu_pmu_start_member(struct zenpmu_cpu *cpu,
 		zenpmu_pmu_start_counting(cpu, event, c);
 	} else {
 		zenpmu_pmu_start_sampling(cpu, event);
-		zenpmu_stream_notice(ze->stream, zenpmu_parent_event(event));
+		zenpmu_drain_sched_in(event);
 	}
 	zenpmu_pmu_update_userpage(event);
 }
@@ -200,7 +200,7 @@ static noinline void zenpmu_pmu_evict_sampler(struct perf_event *event)
 {
 	zenpmu_pmu_stop(event, PERF_EF_UPDATE);
 	/* After the stop, which may have queued one more. */
-	zenpmu_drain_evict(zenpmu_event(event)->stream);
+	zenpmu_drain_sched_out(event);
 }
 
 static __always_inline void zenpmu_pmu_release(struct perf_event *event)
@@ -244,7 +244,6 @@ struct pmu zenpmu_pmu = {
 			  PERF_PMU_CAP_MEDIATED_VPMU,
 	.event_init	= zenpmu_event_init,
 	.event_mapped	= zenpmu_event_mapped,
-	.event_unmapped	= zenpmu_event_unmapped,
 	.add		= zenpmu_pmu_add,
 	.del		= zenpmu_pmu_del,
 	.start		= zenpmu_pmu_start,

@@ -1,16 +1,39 @@
 // SPDX-License-Identifier: GPL-2.0
 /* What every event needs, whoever drives its counter. */
 #include <zenpmu/config.h>
+#include <zenpmu/drain.h>
 #include <zenpmu/log.h>
-#include <zenpmu/stream.h>
+#include <zenpmu/parent.h>
 #include <zenpmu/track.h>
 
-static struct zenpmu_stream *zenpmu_track_get_stream(struct perf_event *event)
+/* That is where the drain looks for it. */
+static_assert(offsetof(struct zenpmu_event, stream) == 0);
+
+/* The knobs reach the stream through the parent, under this lock. */
+static void zenpmu_track_set_stream(struct zenpmu_parent *parent,
+				    struct zenpmu_stream *stream)
 {
-	if (event->parent)
-		return zenpmu_event(event->parent)->stream;
-	return zenpmu_stream_open(event, zenpmu_event(event)->parent,
-				  event->attr.config1 & ZENPMU_STEADY);
+	mutex_lock(&zenpmu_parents_lock);
+	parent->stream = stream;
+	mutex_unlock(&zenpmu_parents_lock);
+}
+
+static int zenpmu_track_open_stream(struct perf_event *event)
+{
+	struct zenpmu_event *ze = zenpmu_event(event);
+	const struct zenpmu_stream_config config = {
+		.ledger = &ze->parent->ledger,
+		.stats = &ze->parent->stream_stats,
+		.knobs = ze->parent->knob,
+		.steady = event->attr.config1 & ZENPMU_STEADY,
+		.wraps_handler = ze->parent->borrowed,
+	};
+
+	ze->stream = zenpmu_stream_open(event, &config);
+	if (!ze->stream)
+		return -ENOMEM;
+	zenpmu_track_set_stream(ze->parent, ze->stream);
+	return 0;
 }
 
 int zenpmu_track_event(struct perf_event *event, u64 config)
@@ -19,12 +42,11 @@ int zenpmu_track_event(struct perf_event *event, u64 config)
 
 	if (err)
 		return err;
-	if (is_sampling_event(event)) {
-		zenpmu_event(event)->stream = zenpmu_track_get_stream(event);
-		if (!zenpmu_event(event)->stream) {
-			zenpmu_parent_leave(event);
-			return -ENOMEM;
-		}
+	if (is_sampling_event(event) && !event->parent)
+		err = zenpmu_track_open_stream(event);
+	if (err) {
+		zenpmu_parent_leave(event);
+		return err;
 	}
 	zenpmu_log("open", event, ZENPMU_NO_COUNTER);
 	return 0;
@@ -32,8 +54,12 @@ int zenpmu_track_event(struct perf_event *event, u64 config)
 
 void zenpmu_untrack_event(struct perf_event *event)
 {
+	struct zenpmu_event *ze = zenpmu_event(event);
+
 	zenpmu_log("close", event, ZENPMU_NO_COUNTER);
-	if (is_sampling_event(event) && !event->parent)
-		zenpmu_stream_close(zenpmu_event(event)->stream);
+	if (ze->stream) {
+		zenpmu_track_set_stream(ze->parent, NULL);
+		zenpmu_stream_close(ze->stream);
+	}
 	zenpmu_parent_leave(event);
 }

@@ -9,6 +9,7 @@
 #include <linux/trace_events.h>
 
 #include <zenpmu/bpf.h>
+#include <zenpmu/drain.h>
 
 #ifdef CONFIG_EVENT_TRACING
 
@@ -56,12 +57,11 @@ static void zenpmu_bpf_run_as_tracepoint(struct perf_event *event, u64 weight,
 
 #endif
 
-bool zenpmu_bpf_deliver(const struct zenpmu_parcel *parcel,
+bool zenpmu_bpf_deliver(struct perf_event *event, u64 weight,
 			struct pt_regs *regs)
 {
-	struct perf_event *event = parcel->event;
 	unsigned int pending_kill = event->pending_kill;
-	u64 mark = zenpmu_emit_mark(parcel);
+	u64 begin = zenpmu_drain_bypass_begin(event);
 	bool filtered;
 
 	/*
@@ -72,14 +72,13 @@ bool zenpmu_bpf_deliver(const struct zenpmu_parcel *parcel,
 	event->hw.interrupts = 0;
 	event->pending_kill = 0;
 	/* It divides by the weight, and an injected sample has none. */
-	zenpmu_bpf_run_as_tracepoint(event, max(parcel->sum.weight, 1ULL),
-				     regs);
+	zenpmu_bpf_run_as_tracepoint(event, max(weight, 1ULL), regs);
 	filtered = !event->pending_kill;
 	if (filtered)
 		event->pending_kill = pending_kill;
 
 	if (!event->hw.interrupts)
 		return false;
-	zenpmu_emit_settle(parcel, mark, filtered);
+	zenpmu_drain_bypass_end(event, begin, weight, filtered);
 	return true;
 }

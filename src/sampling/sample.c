@@ -3,11 +3,13 @@
  * What perf_event_overflow() would do, were it exported: the event's limit,
  * its BPF program and its signal, around the output of the sample.
  */
+#include <linux/sched/task_stack.h>
 #include <asm/irq_regs.h>
 
 #include <zenpmu/bpf.h>
 #include <zenpmu/compat.h>
 #include <zenpmu/drain.h>
+#include <zenpmu/parent.h>
 #include <zenpmu/sample.h>
 
 /* Where a user-only overflow is put when it skids into a kernel thread. */
@@ -15,7 +17,10 @@ static struct pt_regs nowhere = { .cs = __USER_CS };
 
 struct pt_regs *zenpmu_sample_user_regs(void)
 {
-	return zenpmu_entry_regs() ?: &nowhere;
+	if (current->flags & (PF_KTHREAD | PF_USER_WORKER) ||
+	    !user_mode(task_pt_regs(current)))
+		return &nowhere;
+	return task_pt_regs(current);
 }
 
 static void zenpmu_sample_count_limit(struct perf_event *event)
@@ -40,24 +45,18 @@ static void zenpmu_sample_raise_signal(struct perf_event *event)
 static bool zenpmu_sample_deliver(struct perf_event *event, u64 weight,
 				  struct pt_regs *regs)
 {
-	struct zenpmu_event *ze = zenpmu_event(event);
-	struct zenpmu_parcel parcel = {
-		.stream = ze->stream,
-		.event = event,
-		.ledger = &ze->ledger,
-		.sum = { 1, weight },
-	};
 	/* 256 bytes, and the core fills in what it uses. */
 	struct perf_sample_data data __uninitialized;
 
 	regs = zenpmu_sample_regs(event, regs);
 	if (!ZENPMU_BPF_IN_HANDLER && unlikely(READ_ONCE(event->prog)))
-		return zenpmu_bpf_deliver(&parcel, regs);
+		return zenpmu_bpf_deliver(event, weight, regs);
 
 	zenpmu_sample_count_limit(event);
 	perf_sample_data_init(&data, 0, weight);
-	zenpmu_drain_accept(&parcel, READ_ONCE(event->overflow_handler), &data,
-			    regs);
+	/* Some 6.1 kernels look up its page size without having set it. */
+	data.addr = 0;
+	zenpmu_drain_overflow(event, &data, regs);
 	zenpmu_sample_raise_signal(event);
 	return true;
 }
@@ -80,10 +79,10 @@ bool zenpmu_sample_accept(struct perf_event *event, u64 weight,
 {
 	struct zenpmu_ledger *ledger = &zenpmu_event(event)->ledger;
 
-	zenpmu_ledger_add(ledger, ZENPMU_ACCEPTED, 1);
 	if (likely(regs) ? zenpmu_sample_deliver(event, weight, regs) :
 			   zenpmu_sample_deliver_here(event, weight))
 		return true;
+	zenpmu_ledger_add(ledger, ZENPMU_ACCEPTED, 1);
 	zenpmu_ledger_add(ledger, ZENPMU_MERGED, 1);
 	return false;
 }

@@ -6,6 +6,7 @@
  */
 #include <asm/tsc.h>
 
+#include <zenpmu/drain.h>
 #include <zenpmu/late.h>
 #include <zenpmu/sample.h>
 #include <zenpmu/sampler.h>
@@ -24,6 +25,17 @@ zenpmu_sampler_arm(struct zenpmu_cpu *cpu, struct perf_event *event, u64 now)
 	zenpmu_counter_load(cpu, ze->counter, now, -left);
 }
 
+/*
+ * A limit has lengthened the period that just ended. A sample with neither its
+ * period nor a count cannot say so, and would pass for one ordinary period.
+ */
+static noinline void zenpmu_sampler_report_stretch(struct perf_event *event,
+						   u64 weight)
+{
+	if (!(event->attr.sample_type & (PERF_SAMPLE_PERIOD | PERF_SAMPLE_READ)))
+		zenpmu_drain_skip(event, weight / event->hw.last_period - 1);
+}
+
 /* Zero if the counter has only reached its own limit, of a longer period. */
 static __always_inline u64 zenpmu_sampler_take_weight(struct perf_event *event,
 						      u64 tsc)
@@ -31,8 +43,11 @@ static __always_inline u64 zenpmu_sampler_take_weight(struct perf_event *event,
 	u64 weight = zenpmu_period_take(&zenpmu_event(event)->unfinished,
 					event->hw.last_period);
 
-	if (weight)
-		zenpmu_throttle_pace(event, weight, tsc);
+	if (!weight)
+		return 0;
+	if (unlikely(zenpmu_event(event)->stretch))
+		zenpmu_sampler_report_stretch(event, weight);
+	zenpmu_throttle_pace(event, weight, tsc);
 	return weight;
 }
 

@@ -27,6 +27,8 @@ const char * const zenpmu_line_names[ZENPMU_NR_LINES] = {
 	[ZENPMU_PERIOD_DROPPED]		= "period_dropped",
 	[ZENPMU_PERIOD_QUEUED]		= "period_queued",
 	[ZENPMU_PERIOD_UNFINISHED]	= "period_unfinished",
+	[ZENPMU_SKIPPED]		= "skipped",
+	[ZENPMU_MERGED_ACROSS]		= "merged_across",
 };
 
 const char * const zenpmu_live_names[ZENPMU_NR_LIVE] = {

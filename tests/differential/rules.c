@@ -26,7 +26,7 @@ static struct rule {
 	{ "shared", 0 }, { "disabled_members", 0 }, { "outstaying", 0 },
 	{ "turns", 0 }, { "kernel_work", 0 }, { "children", 0 },
 	{ "frequency", 0 }, { "throttled", 0 }, { "skid", 0 },
-	{ "full_ring", 0 }, { "merged", 0 }, { "stack_omitted", 0 },
+	{ "full_ring", 0 }, { "merged", 0 }, { "cut_stack", 0 },
 	{ "restamped", 0 }, { "no_ring", 0 }, { "hidden_gap", 0 },
 	{ "hidden_error", 0 },
 };
@@ -186,12 +186,10 @@ static bool differ(uint64_t theirs, uint64_t ours, uint64_t allowed)
 	return MAX(theirs, ours) - MIN(theirs, ours) > allowed;
 }
 
-static bool has_omitted_stack(const struct pair *p, enum trait trait)
+static bool has_cut_stack(const struct pair *p, enum trait trait)
 {
 	return p->attr->sample_type & PERF_SAMPLE_STACK_USER &&
-	       p->zenpmu->replayed &&
-	       (trait == TRAIT_SIZE || trait == TRAIT_STACK ||
-		trait == TRAIT_USER_REGS);
+	       p->zenpmu->replayed && trait == TRAIT_SIZE;
 }
 
 static bool has_lost_stamp(const struct pair *p, enum trait trait)
@@ -233,7 +231,7 @@ static void compare_traits(const struct pair *p)
 			fault(&score.wrong_samples, p, names[i], theirs->most[i],
 			      ours->most[i]);
 		else if (ours->least[i] < theirs->least[i] &&
-			 !accept_if("stack_omitted", has_omitted_stack(p, i)) &&
+			 !accept_if("cut_stack", has_cut_stack(p, i)) &&
 			 !accept_if("restamped", has_lost_stamp(p, i)))
 			fault(&score.wrong_samples, p, names[i],
 			      theirs->least[i], ours->least[i]);

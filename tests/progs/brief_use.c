@@ -43,7 +43,7 @@ static void sample_with_a_stall(void)
 	attr.sample_type |= PERF_SAMPLE_CALLCHAIN;
 	sampler = sampler_open(&attr, 0, -1, 1, 1);
 	sampler_run(&sampler, 2);
-	wait_for_backlogs(1);
+	sampler_await_ring(&sampler, sampler.ring);
 	sampler_run(&sampler, PERIODS);
 	due = overflows_of(sampler.fd);
 	if (!wait_until(PATIENCE_MS, sampler_collect(&sampler) == due) ||

@@ -1,11 +1,12 @@
 // SPDX-License-Identifier: GPL-2.0
-/* Every way for one user to ask for more backlogs than the cap allows. */
+/* Every way for one user to ask for more backlog memory than the cap allows. */
 #include <err.h>
 #include <sched.h>
 #include <signal.h>
 #include <stdio.h>
 #include <sys/param.h>
 #include <sys/prctl.h>
+#include <sys/wait.h>
 #include <unistd.h>
 
 #include "lib/books.h"
@@ -15,68 +16,48 @@
 
 #define FIRST_SUBUID	200000
 #define PROCESSES	4
-#define WATCH_MS	100
+#define RINGS		4
 
 /* What one of the processes asks for: together, twice the cap. */
-static unsigned int portion(void)
+static uint64_t portion(void)
 {
-	return 2 * user_cap() / backlog_size() / PROCESSES;
+	return 2 * user_cap() / PROCESSES;
 }
 
-static struct sampler open_one(unsigned int pages)
+static void hold_some(void)
 {
-	struct perf_event_attr attr = stall_attr("zenpmu", true);
-
-	return sampler_open(&attr, 0, -1, 1, pages);
-}
-
-static void map_one(void)
-{
-	struct sampler sampler = open_one(1);
-
-	sampler_run(&sampler, 2);
-}
-
-static void hold_one(void)
-{
-	map_one();
-	pause();
+	stall_with_stacks(portion());
+	raise(SIGSTOP);
 }
 
 static void many_rings(void)
 {
-	for (unsigned int i = portion(); i; i--)
-		map_one();
-	pause();
+	for (int i = 0; i < RINGS; i++)
+		stall_with_stacks(portion() / RINGS);
+	raise(SIGSTOP);
 }
 
 /* These lock no memory, so the core's limit on rings does not hold them. */
 static void one_ring(void)
 {
-	struct sampler owner = open_one(STALL_PAGES);
+	struct sampler owner = stall_with_stacks(0);
 
-	for (unsigned int i = portion(); i; i--) {
-		struct sampler sampler = open_one(0);
+	for (int i = 0; i < RINGS; i++) {
+		struct sampler sampler = sampler_open(event_attr(owner.fd), 0, -1, 1, 0);
 
 		event_ioctl(sampler.fd, PERF_EVENT_IOC_SET_OUTPUT, owner.fd);
-		sampler_run(&sampler, 2);
+		sampler_run(&sampler, portion() / RINGS / STACK_DUMP * UNTHROTTLED);
 	}
-	pause();
+	raise(SIGSTOP);
 }
 
 /* A closed event's backlog is freed later, and has to count until then. */
 static void churn(void)
 {
-	for (unsigned int i = portion(); i; i--) {
-		struct sampler sampler = open_one(1);
+	struct sampler sampler = stall_with_stacks(portion());
 
-		sampler_run(&sampler, 2);
-		sleep_ms(1);
-		sampler_close(&sampler);
-	}
-	/* What is refused meanwhile stays refused, so go on asking. */
-	for (;; sleep_ms(10))
-		map_one();
+	sampler_close(&sampler);
+	hold_some();
 }
 
 /* Root plays newuidmap, and each process gets a uid of its own. */
@@ -102,17 +83,16 @@ static void grant_uid(pid_t pid, uid_t uid)
 	kill(pid, SIGCONT);
 }
 
-static bool exceeds(uint64_t bytes, uint64_t *peak)
+/* Whether @pid has stopped itself. Meanwhile the peak of the memory is noted. */
+static bool has_stopped(pid_t pid, uint64_t *peak)
 {
-	uint64_t held = live("backlog_bytes");
-
-	*peak = MAX(*peak, held);
-	return held > bytes;
+	*peak = MAX(*peak, live("backlog_bytes"));
+	return waitpid(pid, NULL, WNOHANG | WUNTRACED) == pid;
 }
 
 static void check_capped(void (*approach)(void), const char *name)
 {
-	uint64_t cap = user_cap(), full = cap - backlog_size(), peak = 0;
+	uint64_t cap = user_cap(), peak = 0;
 	pid_t pids[PROCESSES + 1];
 
 	for (int i = 0; i < PROCESSES; i++) {
@@ -120,17 +100,17 @@ static void check_capped(void (*approach)(void), const char *name)
 		if (approach == other_uids)
 			grant_uid(pids[i], FIRST_SUBUID + i);
 	}
-	wait_until(PATIENCE_MS, exceeds(full, &peak));
-	wait_until(WATCH_MS, exceeds(cap, &peak));
-	check_range(full + 1, cap, peak, "%s: a user gets the cap and no more",
-		    name);
+	for (int i = 0; i < PROCESSES; i++)
+		wait_until(PATIENCE_MS, has_stopped(pids[i], &peak));
+	check_range(cap / 2, cap, peak, "%s: a user gets no more than the cap", name);
 
-	pids[PROCESSES] = start_as(NEIGHBOUR, hold_one);
-	check(wait_until(PATIENCE_MS, exceeds(cap, &peak)),
-	      "%s: another user still gets a backlog", name);
+	pids[PROCESSES] = start_as(NEIGHBOUR, hold_some);
+	wait_stopped(pids[PROCESSES]);
+	check_range(cap + 1, 2 * cap, live("backlog_bytes"),
+		    "%s: another user still gets a backlog", name);
 	for (int i = 0; i <= PROCESSES; i++)
 		stop_child(pids[i]);
-	wait_until(PATIENCE_MS, !live("streams"));
+	wait_until(PATIENCE_MS, live_settles());
 }
 
 int main(void)

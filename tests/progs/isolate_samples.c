@@ -27,13 +27,12 @@
 			 PERF_SAMPLE_ADDR | PERF_SAMPLE_RAW | \
 			 PERF_SAMPLE_WEIGHT | PERF_SAMPLE_DATA_SRC | \
 			 PERF_SAMPLE_TRANSACTION | PERF_SAMPLE_DATA_PAGE_SIZE)
-/* Linux 6.1 queues no sample that has one of these. */
 #define REGISTER_FIELDS	(PERF_SAMPLE_REGS_USER | PERF_SAMPLE_REGS_INTR | \
 			 PERF_SAMPLE_STACK_USER)
 
 static struct findings {
 	uint64_t kernel_addresses, foreign_ids, foreign_samples;
-	uint64_t samples, at_entry, lost_records;
+	uint64_t samples, at_entry, lost_ahead_of_replay;
 	pid_t task;	/* that runs the job: the worker, or its child */
 } *found;
 
@@ -66,7 +65,8 @@ static void inspect(const struct record *record, const struct stall *stall)
 		diag("round %u: a record of type %u names task %u",
 		     round_number, record->type, record->tid);
 
-	found->lost_records += record->type == PERF_RECORD_LOST;
+	/* The event is disabled by now, so whatever follows one is a replay. */
+	found->lost_ahead_of_replay += record->type == PERF_RECORD_LOST;
 	if (record->type != PERF_RECORD_SAMPLE)
 		return;
 	found->samples++;
@@ -136,7 +136,7 @@ static void be_a_stranger(void)
 int main(int argc, char **argv)
 {
 	uint64_t skid = model_get(MODEL_SKID), replayed = ledger("replayed");
-	uint64_t merged = ledger("merged"), restamped = ledger("restamped");
+	uint64_t merged = ledger("merged");
 	unsigned int rounds = argc == 2 ? atoi(argv[1]) : 0;
 	pid_t stranger;
 
@@ -154,14 +154,12 @@ int main(int argc, char **argv)
 
 	replayed = ledger("replayed") - replayed;
 	merged = ledger("merged") - merged;
-	restamped = ledger("restamped") - restamped;
 	diag("%" PRIu64 " samples, %" PRIu64 " at a kernel entry, %" PRIu64
-	     " replayed, %" PRIu64 " merged, %" PRIu64 " restamped",
-	     found->samples, found->at_entry, replayed, merged, restamped);
+	     " replayed, %" PRIu64 " merged",
+	     found->samples, found->at_entry, replayed, merged);
 	check(found->samples > replayed && replayed && merged && found->at_entry,
 	      "samples were direct, replayed and merged, and some skidded");
-	check_range(1, found->lost_records, restamped,
-		    "a LOST record went ahead of a replay");
+	check(found->lost_ahead_of_replay, "a LOST record went ahead of a replay");
 	check_eq(0, found->kernel_addresses, "no record has a kernel address");
 	check_eq(0, found->foreign_ids, "none names another task");
 	check_eq(0, found->foreign_samples, "no sample is of another task");

@@ -2,6 +2,8 @@
 /* What the drain holds and runs, and when. */
 #include <err.h>
 #include <signal.h>
+#include <stdlib.h>
+#include <sys/param.h>
 #include <sys/prctl.h>
 #include <unistd.h>
 
@@ -11,11 +13,13 @@
 #include "lib/stall.h"
 #include "lib/work.h"
 
-#define BEYOND_CAP		3
+/* Each of these would take a third of a user's cap, if it could. */
+#define HOARDED_RINGS		5
 
 static bool drain_is_idle(void)
 {
-	return !live("timers") && !live("probes") && !ledger("queued");
+	return !live("timers") && !live("probes") && !ledger("queued") &&
+	       !live("backlog_bytes");
 }
 
 /* Five rings, read at every half. Returns how often the drain was at work. */
@@ -41,7 +45,7 @@ static void prompt_reader(void)
 		uint64_t samples;
 
 		check_eq(0, keep_up(&stall),
-			 "%s: nothing is queued, and no timer or probe runs",
+			 "%s: there is no backlog, and no timer or probe runs",
 			 stall.name);
 		samples = sampler->seen.samples;
 		check_eq(sampler_books(sampler, "accepted"),
@@ -67,20 +71,16 @@ static void back_to_idle(void)
 	      "a backlog is watched by a timer and a probe");
 	stall_catch_up(&stall);
 	check(wait_until(1000, drain_is_idle()),
-	      "both go when it is empty, with the event still running");
+	      "all three go when it is empty, with the event still running");
 	stall_close(&stall);
-}
-
-static void check_one_backlog(const char *when)
-{
-	check_range(backlog_size() / 2, backlog_size(), live("backlog_bytes"),
-		    "%s, one backlog of at most backlog_kb", when);
 }
 
 static void backlog_memory(void)
 {
 	struct perf_event_attr attr = stall_attr("zenpmu", true);
 	struct sampler unmapped = sampler_open(&attr, 0, -1, 1, 0), counter;
+	/* A waiting sample takes about twice its size, and some pages are spare. */
+	uint64_t needed = 10 * RINGFUL * 2 * SAMPLE_SIZE;
 	struct stall stall;
 
 	attr.sample_period = 0;
@@ -90,10 +90,14 @@ static void backlog_memory(void)
 	check(!wait_until(200, live("backlog_bytes")),
 	      "none without a ring, and none for an event that only counts");
 
-	stall = stall_open(stall_attr("zenpmu", true), SCOPE_INHERITED);
-	check_one_backlog("once a ring is mapped");
+	stall = stall_open(stall_attr("zenpmu", true), SCOPE_CPU);
+	stall_run(&stall, run_phases, RINGFUL / 2);
+	check(!wait_until(200, live("backlog_bytes")),
+	      "none while the ring is at most half full");
 	stall_through(&stall, run_phases, 10 * RINGFUL);
-	check_one_backlog("after a fork and a stall");
+	check_range(MIN(needed, backlog_size()) / 2,
+		    MIN(needed + (96 << 10), backlog_size()), live("backlog_bytes"),
+		    "a stall takes what it needs, and at most backlog_kb");
 	sampler_close(&unmapped);
 	sampler_close(&counter);
 	stall_close(&stall);
@@ -111,73 +115,53 @@ static void freed_at_unmap(void)
 	stall_close(&stall);
 }
 
-static struct sampler map_one_more(void)
+static void hoard(void)
 {
-	struct perf_event_attr attr = stall_attr("zenpmu", true);
-	struct sampler sampler = sampler_open(&attr, 0, -1, 1, 1);
-
-	sampler_run(&sampler, 2);
-	return sampler;
-}
-
-static void hoard(uint64_t rings)
-{
-	struct sampler last;
+	struct sampler samplers[HOARDED_RINGS];
 
 	become_nobody();
 	prctl(PR_SET_PDEATHSIG, SIGKILL);
 	raise(SIGSTOP);
-	do {
-		last = map_one_more();
-		raise(SIGSTOP);
-	} while (--rings);
-
-	sampler_run(&last, RINGFUL);
-	check_eq(overflows_of(last.fd) - sampler_collect(&last),
-		 event_read(last.fd).lost[0] ?: -1ULL,
-		 "beyond the cap, an event samples and its losses are counted");
+	for (int i = 0; i < HOARDED_RINGS; i++)
+		samplers[i] = stall_with_stacks(user_cap() / 3);
 	raise(SIGSTOP);
-	_exit(0);
-}
 
-static void step(pid_t child)
-{
-	step_child(child);
+	for (int i = 0; i < HOARDED_RINGS; i++) {
+		struct stall stall = { .sampler = samplers[i] };
+
+		check(stall_is_refunded(&stall) && weight_is_whole(&stall),
+		      "ring %d has had its part, and has lost nothing", i);
+	}
+	exit(check_status());
 }
 
 static void unprivileged_cap(void)
 {
-	uint64_t size = backlog_size(), allowed = user_cap() / size, held;
-	uint64_t dropped = ledger("dropped_ring_full");
+	uint64_t merged = ledger("merged"), held;
 	struct sampler of_root;
 	pid_t user = xfork();
 	const char *cgroup;
 
 	if (!user)
-		hoard(allowed + BEYOND_CAP);
+		hoard();
 	wait_stopped(user);
 	cgroup = join_test_cgroup(user);
-	for (uint64_t i = 0; i < allowed; i++)
-		step(user);
-	wait_until(PATIENCE_MS, live("backlog_bytes") > user_cap() - size);
-	for (int i = 0; i < BEYOND_CAP; i++)
-		step(user);
-	step(user);
+	step_child(user);
 
-	wait_until(200, live("backlog_bytes") > user_cap());
 	held = live("backlog_bytes");
-	check_range(user_cap() - size + 1, user_cap(), held,
-		    "an ordinary user gets 4 MiB for each CPU and no more");
+	check(held > user_cap() / 2 && held <= user_cap() &&
+	      ledger("merged") > merged,
+	      "an ordinary user gets at most 4 MiB for each CPU, and then merges");
 	check_range(held, held * 3 / 2, read_number(cgroup, "memory.current"),
 		    "which is charged to the mapper's cgroup");
-	check(ledger("dropped_ring_full") > dropped,
-	      "the books have the losses as dropped_ring_full");
 
-	of_root = map_one_more();
-	check(wait_until(PATIENCE_MS, live("backlog_bytes") > held),
-	      "root still gets a backlog");
+	of_root = stall_with_stacks(user_cap() / 2);
+	check(!sampler_books(&of_root, "dropped") &&
+	      live("backlog_bytes") > user_cap(),
+	      "root still gets what it needs");
 	sampler_close(&of_root);
-	stop_child(user);
+	kill(user, SIGCONT);
+	wait_child(user);
 }
 
 int main(int argc, char **argv)

@@ -11,7 +11,6 @@
 #include "lib/stall.h"
 #include "lib/work.h"
 
-#define STACK_DUMP	512
 #define MAX_STACK	2
 
 /* Counts of the samples that were read. */
@@ -176,11 +175,10 @@ static void user_stacks(void)
 		 "each sample has its own user registers");
 
 	stall = read_user_state(PERF_SAMPLE_REGS_USER | PERF_SAMPLE_STACK_USER);
-	check_eq(sampler->seen.samples - sampler_books(sampler, "replayed"),
-		 shown.stacks, "only the samples that did not wait have stacks");
-	check_eq(sampler->seen.samples - shown.stacks,
-		 sampler_books(sampler, "stack_omitted"),
-		 "the others are counted as stack_omitted");
+	check_eq(sampler->seen.samples, shown.stacks, "and its stack");
+	check(sampler_books(sampler, "replayed") &&
+	      !sampler_books(sampler, "stack_omitted"),
+	      "although many had to wait");
 }
 
 static void run_and_rename(uint64_t periods)
@@ -189,19 +187,23 @@ static void run_and_rename(uint64_t periods)
 	overfill_with_renames();
 }
 
-/* The worker has stopped, so the replay and its LOST record are on our CPU. */
-static void restamps(void)
+/*
+ * The worker has stopped, so the replay is on our CPU. The core writes a LOST
+ * record ahead of it, and stamps both with our task, time and CPU.
+ */
+static void behind_lost_record(void)
 {
 	struct perf_event_attr attr = stall_attr("zenpmu", true);
 	struct stall stall;
 
-	attr.sample_type &= ~(PERF_SAMPLE_TID | PERF_SAMPLE_TIME);
 	attr.comm = 1;
 	stall = inspect_stall(attr, run_and_rename);
 	stall_catch_up(&stall);
-	check_eq(shown.other_cpu ?: -1U,
-		 sampler_books(&stall.sampler, "restamped"),
-		 "a sample that has lost only its CPU is booked as restamped");
+	check(stall.sampler.seen.lost && !stall.sampler.seen.out_of_order &&
+	      !shown.strangers,
+	      "a sample behind a LOST record keeps its task and time");
+	check_eq(sampler_books(&stall.sampler, "restamped"), shown.other_cpu,
+		 "and its CPU, or it is booked as restamped");
 	stall_close(&stall);
 }
 
@@ -211,7 +213,7 @@ int main(int argc, char **argv)
 		{ "chain_options", chain_options },
 		{ "user_stacks", user_stacks },
 		{ "unprivileged", unprivileged },
-		{ "restamps", restamps },
+		{ "behind_lost_record", behind_lost_record },
 	};
 
 	return run_scenarios(argc, argv, scenarios, ARRAY_SIZE(scenarios));

@@ -132,16 +132,6 @@ static void inherit_stat(void)
 	check_never_queued(attr, "inherit_stat");
 }
 
-/* For Linux 6.1, which would put the replay's own into a queued sample. */
-static void intr_regs(void)
-{
-	struct perf_event_attr attr = stall_attr("zenpmu", true);
-
-	attr.sample_type |= PERF_SAMPLE_REGS_INTR;
-	attr.sample_regs_intr = 1;
-	check_never_queued(attr, "interrupted registers");
-}
-
 /* Two samplers of different periods write to the ring of @owner_pmu. */
 struct sharers {
 	struct sampler owner, samplers[2];
@@ -175,7 +165,8 @@ static struct sharers share_a_ring(const char *owner_pmu)
 	for (int i = 0; i < 2; i++)
 		event_enable(sharers.samplers[i].fd);
 	spin_periods(4);
-	wait_for_backlogs(2);
+	for (int i = 0; i < 2; i++)
+		sampler_await_ring(&sharers.samplers[i], sharers.owner.ring);
 	spin_periods(STALL_PERIODS);
 	for (int i = 0; i < 2; i++)
 		event_disable(sharers.samplers[i].fd);
@@ -245,7 +236,7 @@ static void shared_ring(void)
 	read_shared_ring("software");
 }
 
-/* The courier looks at the ring at each of these calls. */
+/* The probe looks at the ring at each of these calls. */
 static void *call_for_ever(void *unused)
 {
 	pin_to_cpu(WORKER_CPU);
@@ -278,7 +269,7 @@ static void closing(void)
 		bool queued;
 
 		sampler_run(&sampler, 0);
-		wait_for_backlogs(3);
+		sampler_await_ring(&sampler, sharers.owner.ring);
 		queued = wait_until(PATIENCE_MS, has_queued(&sampler));
 		before = *head;
 		sampler_close(&sampler);
@@ -297,7 +288,6 @@ int main(int argc, char **argv)
 		{ "steady", steady },
 		{ "never_back", never_back },
 		{ "inherit_stat", inherit_stat },
-		{ "intr_regs", intr_regs },
 		{ "shared_ring", shared_ring },
 		{ "closing", closing },
 	};

@@ -22,7 +22,8 @@ static struct stall open_bystander(struct stall *stall)
 	attr.sample_period = 4 * event_attr(stall->sampler.fd)->sample_period;
 	bystander.sampler = sampler_open(&attr, stall->worker, -1, 1, 2);
 	event_enable(bystander.sampler.fd);
-	stall_prime(stall, 2);
+	stall_prime(stall);
+	sampler_await_ring(&bystander.sampler, bystander.sampler.ring);
 	return bystander;
 }
 
@@ -81,7 +82,7 @@ static void unmap_and_map_again(enum scope scope)
 		 "%s: so do those that were queued", stall.name);
 
 	sampler->ring = ring_map(sampler->fd, STALL_PAGES / 2);
-	stall_prime(&stall, 1);
+	stall_prime(&stall);
 	check_lossless(&stall, "a new, smaller ring loses nothing");
 	stall_close(&stall);
 }

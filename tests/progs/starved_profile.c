@@ -43,7 +43,7 @@ static void stall_and_catch_up(struct sampler *sampler)
 {
 	/* A borrowed event's ring is looked for after its first overflow. */
 	sampler_run(sampler, 2);
-	wait_until(WORKER_MS, live("backlog_bytes") && live("rings"));
+	wait_until(WORKER_MS, live("rings"));
 	sampler_run(sampler, PERIODS);
 	wait_until(WORKER_MS, live("probes"));
 	if (!wait_until(5000, (sampler_collect(sampler),

@@ -34,7 +34,7 @@ bool machine_reset(bool borrows)
 {
 	return set_watchdog(borrows && random_one_in(2)) &&
 	       try_counters(borrows ? "borrow" : "auto") &&
-	       set_backlog_kb(4) && set_sample_rate(USUAL_RATE);
+	       set_backlog_kb(16) && set_sample_rate(USUAL_RATE);
 }
 
 static bool counters(struct slot *)
@@ -52,7 +52,7 @@ static bool watchdog(struct slot *)
 /* Mostly small enough for a short stall to fill. */
 static bool backlog_kb(struct slot *)
 {
-	return set_backlog_kb(one_of(0, 1, 2, 2, 4, 4, 4, 8, 16, 512));
+	return set_backlog_kb(one_of(0, 1, 16, 16, 16, 20, 24, 32, 64, 8192));
 }
 
 static bool max_sample_rate(struct slot *)

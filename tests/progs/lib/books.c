@@ -101,21 +101,6 @@ static bool live_is_zero(void)
 	return !value;
 }
 
-bool live_is_current(void)
-{
-	FILE *file = book_open("events");
-	uint64_t samplers = 0;
-	char *line = NULL;
-	size_t size;
-
-	while (getline(&line, &size, file) > 0)
-		samplers += strstr(line, " state=open ") &&
-			    strstr(line, " sampling=1 ");
-	free(line);
-	fclose(file);
-	return live("streams") == samplers;
-}
-
 bool live_settles(void)
 {
 	int seconds = atoi(getenv("ZENPMU_SETTLE_SECONDS") ?: "1");

@@ -16,8 +16,6 @@ FILE *book_open(const char *book);
 
 uint64_t ledger(const char *name);
 uint64_t live(const char *name);
-/* Whether "live" is rid of closed samplers, whose backlogs last a moment. */
-bool live_is_current(void);
 /*
  * Wait the second that the driver has to bring all of "live" to zero, or
  * $ZENPMU_SETTLE_SECONDS where the clock runs on while a vCPU does not.

@@ -87,11 +87,11 @@ uint64_t sampler_collect(struct sampler *sampler)
 	return sampler->seen.samples;
 }
 
-void sampler_await_backlog(void)
+void sampler_await_ring(const struct sampler *sampler, const struct ring *ring)
 {
-	/* A worker allocates the backlog, soon after the ring is mapped. */
-	if (!wait_until(5000, live_is_current() && live("backlog_bytes")))
-		errx(1, "the sampler has no backlog");
+	/* A worker finds it, soon after the mapping or the first overflow. */
+	if (!wait_until(20000, sampler_books(sampler, "ring_bytes") == ring->size))
+		errx(1, "the driver does not find the ring");
 }
 
 void sampler_prime(struct sampler *sampler)
@@ -100,13 +100,13 @@ void sampler_prime(struct sampler *sampler)
 
 	/* The driver learns of a borrowed event's ring only at an overflow. */
 	sampler_run(sampler, 1.1 * period / usual_period());
-	sampler_await_backlog();
+	sampler_await_ring(sampler, sampler->ring);
 	sampler_collect(sampler);
 }
 
 void sampler_pause_drain(const struct sampler *sampler)
 {
-	sampler_await_backlog();
+	sampler_await_ring(sampler, sampler->ring);
 	knob_set("pause_drain", sampler->id, 1);
 }
 

@@ -40,11 +40,11 @@ void sampler_run(struct sampler *sampler, double periods);
 bool sampler_next(struct sampler *sampler, struct record *record);
 /* Empty the ring. Returns the number of samples seen since the open. */
 uint64_t sampler_collect(struct sampler *sampler);
-/* Until a full ring loses nothing. Only one sampler may have a ring. */
-void sampler_await_backlog(void);
+/* Until the driver knows that it writes to @ring, and so loses nothing there. */
+void sampler_await_ring(const struct sampler *sampler, const struct ring *ring);
 /* The same, also if it borrows: it takes one sample, which is collected. */
 void sampler_prime(struct sampler *sampler);
-/* From now on, its samples are queued. No other sampler may have a ring. */
+/* From now on, its samples are queued. */
 void sampler_pause_drain(const struct sampler *sampler);
 /* The leader's figure in the driver's books. */
 uint64_t sampler_books(const struct sampler *sampler, const char *key);

@@ -3,6 +3,7 @@
 #include <fcntl.h>
 #include <inttypes.h>
 #include <signal.h>
+#include <string.h>
 #include <sys/mman.h>
 #include <sys/prctl.h>
 #include <time.h>
@@ -108,7 +109,7 @@ struct stall stall_open(struct perf_event_attr attr, enum scope scope)
 		.ring = ring_map(fd, STALL_PAGES),
 	};
 	event_enable(fd);
-	stall_prime(&stall, 1);
+	stall_prime(&stall);
 	return stall;
 }
 
@@ -142,14 +143,26 @@ uint64_t user_cap(void)
 	return USER_CAP_PER_CPU * sysconf(_SC_NPROCESSORS_ONLN);
 }
 
-void wait_for_backlogs(unsigned int count)
+struct sampler stall_with_stacks(uint64_t bytes)
 {
-	if (!wait_until(PATIENCE_MS, live_is_current() &&
-			live("backlog_bytes") > (count - 1) * backlog_size()))
-		errx(1, "the driver does not find the ring");
+	struct perf_event_attr attr = stall_attr("zenpmu", true);
+	/* So much of the stack is valid, and none of the dump is cut off. */
+	char depth[STACK_DUMP];
+	struct sampler sampler;
+
+	explicit_bzero(depth, sizeof(depth));
+	attr.sample_period *= UNTHROTTLED;
+	attr.sample_type |= PERF_SAMPLE_STACK_USER;
+	attr.sample_stack_user = STACK_DUMP;
+	sampler = sampler_open(&attr, 0, -1, 1, STALL_PAGES);
+	sampler_run(&sampler, 1.1 * UNTHROTTLED);
+	/* An ordinary user cannot see when the driver has found the ring. */
+	sleep_ms(20);
+	sampler_run(&sampler, bytes / STACK_DUMP * UNTHROTTLED);
+	return sampler;
 }
 
-void stall_prime(struct stall *stall, unsigned int backlogs)
+void stall_prime(struct stall *stall)
 {
 	uint64_t period = event_attr(stall->sampler.fd)->sample_period;
 
@@ -158,7 +171,7 @@ void stall_prime(struct stall *stall, unsigned int backlogs)
 	/* Only root can see the books. */
 	if (!geteuid() &&
 	    event_attr(stall->sampler.fd)->type == pmu_type("zenpmu"))
-		wait_for_backlogs(backlogs);
+		sampler_await_ring(&stall->sampler, stall->sampler.ring);
 }
 
 void stall_close(struct stall *stall)

@@ -56,15 +56,20 @@ void overfill_with_renames(void);
 uint64_t backlog_size(void);
 /* The most that an unprivileged user's backlogs may hold together. */
 uint64_t user_cap(void);
-/* Until the driver has found the rings of that many events. */
-void wait_for_backlogs(unsigned int count);
 
-/* An idle worker, and an enabled event whose backlog is ready. */
+/*
+ * Samples the caller, with user stacks of STACK_DUMP bytes and a small ring that
+ * nobody reads, until about @bytes of samples wait. The event is then disabled.
+ */
+#define STACK_DUMP	8192
+struct sampler stall_with_stacks(uint64_t bytes);
+
+/* An idle worker, and an enabled event whose ring the driver has found. */
 struct stall stall_open(struct perf_event_attr attr, enum scope scope);
 /* The same for a parallel guest: weighted, with the UNTHROTTLED period. */
 struct stall stall_open_unthrottled(enum scope scope);
-/* Finding a ring may take an overflow: work a little, and wait for them all. */
-void stall_prime(struct stall *stall, unsigned int backlogs);
+/* Finding a ring may take an overflow: work a little, and wait for it. */
+void stall_prime(struct stall *stall);
 /* Waits for the driver to let go, so that either PMU can be opened next. */
 void stall_close(struct stall *stall);
 

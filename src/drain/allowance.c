@@ -6,7 +6,7 @@
 #include <linux/jiffies.h>
 #include <linux/kernel.h>
 
-#include <zenpmu/allowance.h>
+#include "allowance.h"
 
 #define ALLOWANCE	(30 * HZ)
 #define TERM		(300 * HZ)
@@ -20,7 +20,7 @@ struct account {
 static struct account accounts[MAX_ACCOUNTS];
 
 /* NULL if all are taken. */
-static struct account *account_of(kuid_t uid, unsigned long now)
+static struct account *zenpmu_allowance_find(kuid_t uid, unsigned long now)
 {
 	struct account *account, *vacant = NULL;
 
@@ -42,7 +42,7 @@ static struct account *account_of(kuid_t uid, unsigned long now)
 bool zenpmu_allowance_spend(kuid_t uid, unsigned long span)
 {
 	unsigned long now = jiffies;
-	struct account *account = account_of(uid, now);
+	struct account *account = zenpmu_allowance_find(uid, now);
 
 	if (!account || account->spent >= ALLOWANCE)
 		return false;

@@ -1,0 +1,35 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* The rings that have a backlog, and running passes on one from any CPU. */
+#ifndef ZENPMU_ACTIVE_H
+#define ZENPMU_ACTIVE_H
+
+#include <linux/hashtable.h>
+
+#include "pass.h"
+
+#define ZENPMU_ACTIVE_BITS	8
+
+/* By the reader's mm. Walk it under RCU. */
+extern DECLARE_HASHTABLE(zenpmu_active_rings, ZENPMU_ACTIVE_BITS);
+
+/* All of the drain's work runs here. */
+extern struct workqueue_struct *zenpmu_drain_wq;
+
+/*
+ * None of these sleeps, and all need RCU for the ring. The first gives it a
+ * backlog unless it has one, and returns false if it cannot have any.
+ */
+bool zenpmu_active_start(struct zenpmu_ring *ring);
+/* Takes the backlog away, if nothing waits or is about to. */
+void zenpmu_active_retire(struct zenpmu_ring *ring);
+/* Takes it away for good. What waits in it is dropped. */
+void zenpmu_active_kill(struct zenpmu_ring *ring);
+
+/*
+ * Runs passes on @pass->ring, each on a CPU where it can get on, and with
+ * interrupts on in between. @count is how many the caller has run, on any ring,
+ * since it last gave up its CPU. Returns false once it is time to do that.
+ */
+bool zenpmu_active_run(struct zenpmu_pass *pass, unsigned int *count);
+
+#endif

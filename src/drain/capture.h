@@ -1,0 +1,41 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/*
+ * A waiting sample is the bytes that the core would have written, from just
+ * after the record's header. So it keeps every field, and holds no task and no
+ * child event. Only a user stack differs: it is cut to the part that is valid.
+ *
+ * Capturing is NMI-safe, and needs interrupts off.
+ */
+#ifndef ZENPMU_CAPTURE_H
+#define ZENPMU_CAPTURE_H
+
+#include "stream.h"
+
+/* A sample that has been filled in, and points into the CPU's buffers. */
+struct zenpmu_capture {
+	struct perf_sample_data data;
+	struct perf_event *event;
+	struct pt_regs *regs;
+	u32 nr_values;		/* events in its PERF_SAMPLE_READ */
+	u32 bytes;		/* of the record that the core would write */
+};
+
+/* At open: whether such samples can be captured, and stream->varying_bytes. */
+bool zenpmu_capture_supports(const struct perf_event_attr *attr);
+u32 zenpmu_capture_varying_bytes(const struct perf_event_attr *attr);
+
+void zenpmu_capture_prepare(struct zenpmu_capture *capture,
+			    struct zenpmu_stream *stream,
+			    struct perf_event *event,
+			    const struct perf_sample_data *data,
+			    struct pt_regs *regs);
+
+/*
+ * Fills in all of @entry but its key, weight and overflows. Its payload must
+ * have room for capture->bytes, less the record's header.
+ */
+void zenpmu_capture_write(const struct zenpmu_capture *capture,
+			  struct zenpmu_stream *stream,
+			  struct zenpmu_entry *entry);
+
+#endif

@@ -1,0 +1,168 @@
+// SPDX-License-Identifier: GPL-2.0
+/*
+ * A producer may be an NMI, so it leaves all but the queueing to an irq_work:
+ * that fetches memory, runs one pass, and starts the poller. The poller is a
+ * worker that visits every ring with a backlog at each tick. It serves readers
+ * that make no system call, does the long merges, holds the probe while that is
+ * needed, and takes backlogs away again.
+ */
+#include <linux/cpu.h>
+
+#include <zenpmu/log.h>
+
+#include "actions.h"
+#include "active.h"
+#include "allowance.h"
+#include "poll.h"
+#include "probe.h"
+#include "quota.h"
+
+/* Stalls come in runs, and patching the probe in and out is costly. */
+#define LINGER		(HZ / 10)
+#define COST_PAGE	1000
+
+/* The poller's own. */
+static bool polling;
+static unsigned long last_entitled;
+/* It comes at every tick. Otherwise only each LINGER, or not at all. */
+static bool ticking;
+/* For the poller to report, since the irq_work should not print. */
+static bool was_refused;
+
+static void zenpmu_poll_work(struct work_struct *work);
+static DECLARE_DELAYED_WORK(poller, zenpmu_poll_work);
+
+/* What one round of the poller has found. */
+struct zenpmu_poll_round {
+	unsigned int passes;
+	bool any_backlog, any_active, has_time, delays_rt_task;
+};
+
+static void zenpmu_poll_ring(struct zenpmu_ring *ring, struct zenpmu_poll_round *round)
+{
+	struct zenpmu_backlog *backlog = rcu_dereference(ring->backlog);
+	struct zenpmu_pass pass = {
+		.ring = ring,
+		.urgent_only = !round->has_time,
+		.cpu_is_held_offline = !ring->key.task && !cpu_online(ring->key.cpu),
+	};
+	unsigned long idle;
+
+	if (!backlog)
+		return;
+	if (!zenpmu_ring_is_mapped(ring)) {
+		zenpmu_active_kill(ring);
+		return;
+	}
+
+	round->any_backlog = true;
+	zenpmu_backlog_grow(ring);
+	round->has_time &= zenpmu_active_run(&pass, &round->passes);
+	round->delays_rt_task |= pass.delays_rt_task;
+	zenpmu_backlog_trim(ring);
+
+	idle = jiffies - READ_ONCE(backlog->active_at);
+	if (idle < LINGER)
+		round->any_active = true;
+	else if (!zenpmu_backlog_is_needed(ring, zenpmu_ring_fill(ring),
+					   READ_ONCE(ring->max_bytes)))
+		zenpmu_active_retire(ring);
+
+	if (READ_ONCE(backlog->nr_admitted) && idle < LINGER &&
+	    (!ring->quota->user || zenpmu_allowance_spend(ring->quota->uid, LINGER)))
+		last_entitled = jiffies;
+}
+
+static void zenpmu_poll_work(struct work_struct *work)
+{
+	struct zenpmu_poll_round round = { .has_time = true };
+	struct zenpmu_ring *ring;
+	unsigned int bucket;
+
+	/*
+	 * Pairs with zenpmu_poll_wake(). Either we see the ring and its entry,
+	 * or the producer's irq_work sees that it has to queue us again.
+	 */
+	smp_store_mb(ticking, false);
+
+	cpus_read_lock();
+	rcu_read_lock();
+	hash_for_each_rcu(zenpmu_active_rings, bucket, ring, active_entry)
+		zenpmu_poll_ring(ring, &round);
+	rcu_read_unlock();
+	cpus_read_unlock();
+
+	zenpmu_probe_set(round.any_active && jiffies - last_entitled < LINGER);
+	if (polling != round.any_backlog)
+		zenpmu_live_add(ZENPMU_LIVE_TIMERS, polling ? -1 : 1);
+	polling = round.any_backlog;
+	if (xchg(&was_refused, false) && zenpmu_log_is_due())
+		pr_info("no memory for a backlog, or over its cap: a full ring will drop samples\n");
+
+	if (!round.any_backlog)
+		return;
+	WRITE_ONCE(ticking, round.any_active);
+	if (!round.has_time && !round.delays_rt_task)
+		queue_delayed_work(zenpmu_drain_wq, &poller, 0);
+	else
+		queue_delayed_work(zenpmu_drain_wq, &poller, round.any_active ? 1 : LINGER);
+}
+
+/* @needs_probe: do not wait for the next tick, by which the reader may be back. */
+static void zenpmu_poll_wake(bool needs_probe)
+{
+	/* Pairs with zenpmu_poll_work(). */
+	smp_mb();
+	if (!READ_ONCE(ticking) ||
+	    (needs_probe && !atomic_long_read(&zenpmu_live[ZENPMU_LIVE_PROBES])))
+		mod_delayed_work(zenpmu_drain_wq, &poller, 0);
+}
+
+unsigned int zenpmu_poll_provide(struct zenpmu_ring *ring)
+{
+	unsigned int pages = 0;
+
+	if (zenpmu_active_start(ring)) {
+		pages = zenpmu_backlog_grow(ring);
+	} else {
+		WRITE_ONCE(ring->retry_at, jiffies + LINGER);
+		WRITE_ONCE(was_refused, true);
+	}
+	zenpmu_poll_wake(false);
+	return pages;
+}
+
+void zenpmu_poll_irq_work(struct irq_work *work)
+{
+	struct zenpmu_ring *ring = container_of(work, struct zenpmu_ring, irq_work);
+	struct zenpmu_pass pass = { .ring = ring };
+	struct zenpmu_backlog *backlog;
+	unsigned long flags;
+	bool was_idle;
+
+	/* On PREEMPT_RT this runs in a thread, since it allocates. */
+	rcu_read_lock();
+	pass.spent = zenpmu_poll_provide(ring) * COST_PAGE;
+	backlog = rcu_dereference(ring->backlog);
+	was_idle = backlog && !READ_ONCE(backlog->queue.nr_entries);
+
+	local_irq_save(flags);
+	zenpmu_pass_run(&pass);
+	local_irq_restore(flags);
+
+	if (was_idle && READ_ONCE(backlog->queue.nr_entries))
+		zenpmu_poll_wake(true);
+	rcu_read_unlock();
+}
+
+void zenpmu_poll_init(void)
+{
+	last_entitled = jiffies - LINGER;
+	zenpmu_probe_init();
+}
+
+void zenpmu_poll_exit(void)
+{
+	cancel_delayed_work_sync(&poller);
+	zenpmu_probe_exit();
+}
