@@ -6,7 +6,7 @@
 # variants: borrow
 . "$(dirname "$0")/lib/driver.sh"
 
-plan 8
+plan 9
 set_sysctl kernel.perf_event_paranoid 2
 run_checks stall_costs unprivileged_cap
 finish

@@ -7,6 +7,5 @@
 . "$(dirname "$0")/lib/driver.sh"
 
 plan 9
-set_param backlog_kb 512
 run_checks stall_profile lone_record passed_over
 finish

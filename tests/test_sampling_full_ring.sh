@@ -7,6 +7,7 @@
 . "$(dirname "$0")/lib/driver.sh"
 
 plan 8
-run_checks sample_groups full_ring
 run_checks stall_losses inherit_stat
+set_param backlog_kb 0
+run_checks sample_groups full_ring
 finish

@@ -50,7 +50,7 @@ enum zenpmu_signal {
 /* Whether the reader is entering write(), and with what. */
 enum zenpmu_write {
 	ZENPMU_WRITE_NONE,
-	ZENPMU_WRITE_UNKNOWN,		/* perhaps this ring's data, compressed */
+	ZENPMU_WRITE_COMPRESSED,	/* this ring's data, or another's */
 	ZENPMU_WRITE_THIS_RING,
 };
 

@@ -22,24 +22,24 @@
 #include "active.h"
 #include "probe.h"
 
-/* PERF_RECORD_FINISHED_ROUND: of perf's file format, so in no kernel header. */
+/* PERF_RECORD_ types of perf's file format, and so in no kernel header. */
 #define FINISHED_ROUND	68
-
-#define zenpmu_probe_for_each_ring(ring, mm)					\
-	hash_for_each_possible_rcu(zenpmu_active_rings, ring, active_entry,	\
-				   (unsigned long)(mm))
+#define COMPRESSED	81
+#define COMPRESSED2	83
 
 static struct tracepoint *sys_enter;
 static bool registered;
 
-/* perf also writes eight bytes to an eventfd, at each signal. */
-static bool zenpmu_probe_ends_round(const struct pt_regs *regs)
+/* The type of the record that a write() begins with, or 0. */
+static u32 zenpmu_probe_written_type(const struct pt_regs *regs)
 {
 	struct perf_event_header header;
 
-	return regs->dx == sizeof(header) &&
-	       !copy_from_user_nofault(&header, (void __user *)regs->si, sizeof(header)) &&
-	       header.type == FINISHED_ROUND && header.size == sizeof(header);
+	if (regs->dx < sizeof(header) ||
+	    copy_from_user_nofault(&header, (void __user *)regs->si, sizeof(header)))
+		return 0;
+	/* perf also writes eight bytes to an eventfd, which have a size of 0. */
+	return header.size >= sizeof(header) && header.size <= regs->dx ? header.type : 0;
 }
 
 /*
@@ -59,73 +59,51 @@ static bool zenpmu_probe_ends_thread(unsigned int fd)
 	return ends;
 }
 
-static enum zenpmu_signal zenpmu_probe_signal(const struct pt_regs *regs, long nr)
+/* What the system call means to every ring of the reader. */
+static struct zenpmu_pass zenpmu_probe_read_call(const struct pt_regs *regs, long nr)
 {
-	if (nr == __NR_write && zenpmu_probe_ends_round(regs))
-		return ZENPMU_SIGNAL_ROUND_END;
-	if (nr == __NR_ioctl && (u32)regs->si == PERF_EVENT_IOC_DISABLE)
-		return ZENPMU_SIGNAL_DISABLE;
-	if (nr == __NR_ioctl && (u32)regs->si == PERF_EVENT_IOC_ENABLE)
-		return ZENPMU_SIGNAL_ENABLE;
-	if (nr == __NR_close && zenpmu_probe_ends_thread(regs->di))
-		return ZENPMU_SIGNAL_HANG_UP;
-	return ZENPMU_SIGNAL_NONE;
-}
+	u32 type = nr == __NR_write ? zenpmu_probe_written_type(regs) : 0;
+	struct zenpmu_pass call = { .is_call = true };
 
-/* Whether the reader has any ring with a backlog, and which one holds @address. */
-static bool zenpmu_probe_find(struct mm_struct *mm, unsigned long address,
-			      struct zenpmu_ring **holder)
-{
-	struct zenpmu_ring *ring;
-	bool any = false;
-
-	zenpmu_probe_for_each_ring(ring, mm) {
-		if (ring->key.mm != mm)
-			continue;
-		any = true;
-		if (address - ring->address - PAGE_SIZE < ring->size)
-			*holder = ring;
-	}
-	return any;
-}
-
-static void zenpmu_probe_serve(struct mm_struct *mm, const struct pt_regs *regs, long nr,
-			       const struct zenpmu_ring *written)
-{
-	enum zenpmu_signal signal = zenpmu_probe_signal(regs, nr);
-	bool writes = nr == __NR_write && signal != ZENPMU_SIGNAL_ROUND_END;
-	struct zenpmu_ring *ring;
-	unsigned int count = 0;
-	bool has_time = true;
-
-	zenpmu_probe_for_each_ring(ring, mm) {
-		struct zenpmu_pass pass = {
-			.ring = ring,
-			.is_call = true,
-			.signal = signal,
-			.urgent_only = !has_time,
-		};
-
-		if (ring->key.mm != mm)
-			continue;
-		if (writes && (!written || written == ring))
-			pass.write = written ? ZENPMU_WRITE_THIS_RING : ZENPMU_WRITE_UNKNOWN;
-		has_time &= zenpmu_active_run(&pass, &count);
-	}
+	if (type == FINISHED_ROUND)
+		call.signal = ZENPMU_SIGNAL_ROUND_END;
+	else if (type == COMPRESSED || type == COMPRESSED2)
+		call.write = ZENPMU_WRITE_COMPRESSED;
+	else if (nr == __NR_ioctl && (u32)regs->si == PERF_EVENT_IOC_DISABLE)
+		call.signal = ZENPMU_SIGNAL_DISABLE;
+	else if (nr == __NR_ioctl && (u32)regs->si == PERF_EVENT_IOC_ENABLE)
+		call.signal = ZENPMU_SIGNAL_ENABLE;
+	else if (nr == __NR_close && zenpmu_probe_ends_thread(regs->di))
+		call.signal = ZENPMU_SIGNAL_HANG_UP;
+	return call;
 }
 
 static void zenpmu_probe_sys_enter(void *unused, struct pt_regs *regs, long nr)
 {
-	struct zenpmu_ring *written = NULL;
+	struct zenpmu_pass call = {}, pass;
 	struct mm_struct *mm = current->mm;
+	struct zenpmu_ring *ring;
+	unsigned int count = 0;
 
 	/* What went into a ring on its way out would pass for delivered. */
 	if (nr == __NR_munmap || nr == __NR_exit_group)
 		return;
 
 	rcu_read_lock();
-	if (zenpmu_probe_find(mm, regs->si, &written))
-		zenpmu_probe_serve(mm, regs, nr, written);
+	hash_for_each_possible_rcu(zenpmu_active_rings, ring, active_entry,
+				   (unsigned long)mm) {
+		if (ring->key.mm != mm)
+			continue;
+		if (!call.is_call)
+			call = zenpmu_probe_read_call(regs, nr);
+
+		pass = call;
+		pass.ring = ring;
+		if (nr == __NR_write && regs->si - ring->address - PAGE_SIZE < ring->size)
+			pass.write = ZENPMU_WRITE_THIS_RING;
+		if (!zenpmu_active_run(&pass, &count))
+			call.urgent_only = true;
+	}
 	rcu_read_unlock();
 }
 

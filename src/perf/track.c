@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 /* What every event needs, whoever drives its counter. */
-#include <zenpmu/config.h>
+#include <zenpmu/attr.h>
 #include <zenpmu/drain.h>
 #include <zenpmu/log.h>
 #include <zenpmu/parent.h>

@@ -106,7 +106,7 @@ static void reads(void)
 	sampler_close(&group);
 }
 
-/* A group read cannot be replayed, so the backlog is no help. */
+/* For a backlog_kb of 0. */
 static void full_ring(void)
 {
 	struct sampler group = open_reading_group(2);

@@ -149,9 +149,8 @@ static void unprivileged_cap(void)
 	step_child(user);
 
 	held = live("backlog_bytes");
-	check(held > user_cap() / 2 && held <= user_cap() &&
-	      ledger("merged") > merged,
-	      "an ordinary user gets at most 4 MiB for each CPU, and then merges");
+	check_range(user_cap() / 2, user_cap(), held,
+		    "an ordinary user gets at most 4 MiB for each CPU");
 	check_range(held, held * 3 / 2, read_number(cgroup, "memory.current"),
 		    "which is charged to the mapper's cgroup");
 
@@ -162,6 +161,7 @@ static void unprivileged_cap(void)
 	sampler_close(&of_root);
 	kill(user, SIGCONT);
 	wait_child(user);
+	check(ledger("merged") > merged, "the user's samples were merged to fit");
 }
 
 int main(int argc, char **argv)

@@ -148,7 +148,7 @@ static void nonsense_for(enum scope scope)
 	struct stall stall = stall_open(stall_attr("zenpmu", true), scope);
 	struct stall bystander = open_bystander(&stall);
 	struct sampler *sampler = &stall.sampler;
-	uint64_t lost;
+	uint64_t lost, missing;
 
 	for (int i = 0; i < SCRIBBLES; i++) {
 		scribble(sampler->ring->control);
@@ -158,9 +158,11 @@ static void nonsense_for(enum scope scope)
 	ring_unmap(sampler->ring);
 	sampler->ring = NULL;
 	lost = stall_lost(&stall);
-	check_eq(overflows_of(sampler->fd), sampler_books(sampler, "emitted") +
-		 sampler_books(sampler, "merged") + lost,
-		 "%s: each sample is written or counted as lost", stall.name);
+	missing = overflows_of(sampler->fd) - sampler_books(sampler, "emitted") -
+		  sampler_books(sampler, "merged");
+	/* So do replayed samples that the tail has never passed. */
+	check_range(missing, missing + sampler_books(sampler, "replayed"), lost,
+		    "%s: each sample is written or counted as lost", stall.name);
 	check_bystander(&bystander);
 	stall_close(&stall);
 }

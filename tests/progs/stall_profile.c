@@ -114,10 +114,11 @@ static void hang_up(void)
 static void silent_reader(void)
 {
 	for (enum scope scope = 0; scope < NR_SCOPES; scope++) {
-		struct stall stall = sleep_through("zenpmu", scope, 4);
-		uint64_t due = sampler_books(&stall.sampler, "accepted");
-		uint64_t steps = 10000;
+		struct stall stall = stall_open(stall_attr("zenpmu", false), scope);
+		uint64_t steps = 10000, due;
 
+		stall_through(&stall, run_phases, 4 * RINGFUL);
+		due = sampler_books(&stall.sampler, "accepted");
 		while (stall.sampler.seen.samples < due && steps--) {
 			stall_read(&stall);
 			spin_periods(4);
@@ -149,10 +150,12 @@ static void fine_again(void)
 static void work_and_rename(uint64_t periods)
 {
 	run_phases(periods);
+	/* So that no overflow falls after the renaming. */
+	spin_periods(0.5);
 	prctl(PR_SET_NAME, "renamed");
 }
 
-/* The record of 24 bytes fits under the mark, where no sample of 56 does. */
+/* Its COMM record overtakes the backlog. */
 static struct stall overtake_after(uint64_t periods)
 {
 	struct perf_event_attr attr = stall_attr("zenpmu", true);
@@ -169,10 +172,10 @@ static void lone_record(void)
 {
 	struct stall stall = overtake_after(4 * RINGFUL);
 
-	event_disable(stall.sampler.fd);
 	stall_catch_up(&stall);
+	event_disable(stall.sampler.fd);
 	check_range(1, RINGFUL, sampler_books(&stall.sampler, "replayed"),
-		    "a backlog that one record has overtaken comes in one ringful");
+		    "the samples of a task that was renamed come in one ringful");
 	check_true_profile(&stall);
 	stall_close(&stall);
 }
@@ -199,7 +202,7 @@ static void passed_over(void)
 	write_header(FINISHED_ROUND);
 	check_eq(0, ledger("queued"), "the end of a round delivers it");
 
-	stall_through(&stall, run_phases, 20);
+	stall_run(&stall, run_phases, 20);
 	check_range(20, 21, ledger("queued"),
 		    "later samples leave the last quarter alone");
 	stall_close(&stall);
