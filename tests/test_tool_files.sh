@@ -228,6 +228,10 @@ test_rate_limits() {
 	tool verify pauses
 	check_report "so is one while a frequency settles" 0 "$VERDICT" \
 		"complete file"
+	make_up pauses 400 1 timeless
+	tool verify pauses
+	check_report "without times, a pause cannot be shown to be short" 1 \
+		"$VERDICT, .events[].paused_share" "incomplete file coverage null"
 }
 
 # The samples that perf script names otherwise than "truth", and their weight.
@@ -255,7 +259,7 @@ test_names() {
 			ours+="$status $(report "$unnamed"), "
 			perfs+="1 $(misnamed_by_perf), "
 		done
-		check_eq "late samples in $files files lose the names that perf script loses" \
+		check_eq "$files file(s): late samples lose the names that perf script loses" \
 			"$perfs" "$ours"
 	done
 	check_report "which is a problem" 1 "$VERDICT" "incomplete file unnamed"
@@ -355,7 +359,7 @@ test_streaming() {
 	check_empty "a log does not" "$(zenpmu verify plain 2>&1 >/dev/null)"
 }
 
-ktap_plan 76
+ktap_plan 77
 test_formats
 test_ledgers
 test_receipts

@@ -229,7 +229,8 @@ def skipping(skipped: str, lost: str) -> None:
 
 
 def pauses(ticks: str, paused_ticks: str, mode: str) -> None:
-    """Ticks of 4 ms, of which the first few are throttled after 1 ms."""
+    """Ticks of 4 ms, of which the first few are throttled after 1 ms. MODE is
+    "period", "freq" or "timeless"."""
     records = []
     for tick in range(int(ticks)):
         start, is_paused = START + 4 * MS * tick, tick < int(paused_ticks)
@@ -239,7 +240,10 @@ def pauses(ticks: str, paused_ticks: str, mode: str) -> None:
             records += [other(kind, 0, struct.pack('QQQ', time, 1, 1), time)
                         for kind, time in ((THROTTLE, start + MS),
                                            (UNTHROTTLE, start + 4 * MS))]
-    Header(pmu='cpu', flags=FREQ * (mode == 'freq')).write('pauses', records)
+    header = Header(pmu='cpu', flags=FREQ * (mode == 'freq'))
+    if mode == 'timeless':
+        header.fields = IP | TID
+    header.write('pauses', records)
 
 
 def crowd(count: str) -> None:

@@ -179,23 +179,33 @@ static void judge_coverage(const struct trial *trial)
 			100 * (1 - sampled / counted));
 }
 
+/* NAN if there were pauses, but the samples have no times to set them against. */
+static double paused_share(const struct event *event)
+{
+	bool was_paused = event->paused_ns ||
+			  (event->throttles && !event->attr.freq);
+
+	if (was_paused && !(event->attr.sample_type & PERF_SAMPLE_TIME))
+		return NAN;
+	if (!event->paused_ns)
+		return 0;
+	return fmin(1, (double)event->paused_ns / event->active_ns);
+}
+
 static void judge_pauses(const struct trial *trial)
 {
-	const struct event *event = trial->event;
-	double share = 0;
+	double share = paused_share(trial->event);
 
-	if (event->paused_ns)
-		share = fmin(1, (double)event->paused_ns / event->active_ns);
 	put_real(trial->entry, "paused_share", share);
-	if (!event->throttles)
-		return;
-	warning(trial, "throttled",
-		"the kernel paused sampling %ju times, to limit its rate",
-		event->throttles);
-	if (share > TOLERATED_SHARE)
+	if (trial->event->throttles)
+		warning(trial, "throttled",
+			"the kernel paused sampling %ju times, to limit its rate",
+			trial->event->throttles);
+	if (isnan(share) || share > TOLERATED_SHARE)
 		problem(trial, "coverage",
-			"the kernel had stopped the counter for about %.0f%% of the time; raise -c, or lower -F",
-			100 * share);
+			"the kernel had stopped the counter for %s of the time; raise -c, or lower -F",
+			isnan(share) ? "an unknown share" :
+				       text("about %.0f%%", 100 * share));
 }
 
 static double share_of(const struct event *event, struct tally part)
