@@ -27,14 +27,28 @@
 			 PERF_SAMPLE_REGS_USER | PERF_SAMPLE_STACK_USER | \
 			 PERF_SAMPLE_REGS_INTR)
 
-#define REG(name, field) [PERF_REG_X86_##name] = offsetof(struct pt_regs, field)
-
 /* The core refuses the data segments on x86-64, and we the vector registers. */
 static const u8 reg_offsets[PERF_REG_X86_64_MAX] = {
-	REG(AX, ax), REG(BX, bx), REG(CX, cx), REG(DX, dx), REG(SI, si),
-	REG(DI, di), REG(BP, bp), REG(SP, sp), REG(IP, ip), REG(FLAGS, flags),
-	REG(CS, cs), REG(SS, ss), REG(R8, r8), REG(R9, r9), REG(R10, r10),
-	REG(R11, r11), REG(R12, r12), REG(R13, r13), REG(R14, r14), REG(R15, r15),
+	[PERF_REG_X86_AX] = offsetof(struct pt_regs, ax),
+	[PERF_REG_X86_BX] = offsetof(struct pt_regs, bx),
+	[PERF_REG_X86_CX] = offsetof(struct pt_regs, cx),
+	[PERF_REG_X86_DX] = offsetof(struct pt_regs, dx),
+	[PERF_REG_X86_SI] = offsetof(struct pt_regs, si),
+	[PERF_REG_X86_DI] = offsetof(struct pt_regs, di),
+	[PERF_REG_X86_BP] = offsetof(struct pt_regs, bp),
+	[PERF_REG_X86_SP] = offsetof(struct pt_regs, sp),
+	[PERF_REG_X86_IP] = offsetof(struct pt_regs, ip),
+	[PERF_REG_X86_FLAGS] = offsetof(struct pt_regs, flags),
+	[PERF_REG_X86_CS] = offsetof(struct pt_regs, cs),
+	[PERF_REG_X86_SS] = offsetof(struct pt_regs, ss),
+	[PERF_REG_X86_R8] = offsetof(struct pt_regs, r8),
+	[PERF_REG_X86_R9] = offsetof(struct pt_regs, r9),
+	[PERF_REG_X86_R10] = offsetof(struct pt_regs, r10),
+	[PERF_REG_X86_R11] = offsetof(struct pt_regs, r11),
+	[PERF_REG_X86_R12] = offsetof(struct pt_regs, r12),
+	[PERF_REG_X86_R13] = offsetof(struct pt_regs, r13),
+	[PERF_REG_X86_R14] = offsetof(struct pt_regs, r14),
+	[PERF_REG_X86_R15] = offsetof(struct pt_regs, r15),
 };
 
 bool zenpmu_capture_supports(const struct perf_event_attr *attr)

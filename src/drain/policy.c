@@ -54,10 +54,10 @@ static u64 zenpmu_policy_limit(enum zenpmu_state state,
 
 	/*
 	 * There may be no other read, so use the ring as mainline would have.
-	 * But leave room for the two writes in which perf takes a full ring.
+	 * But leave room for the one record that has to follow at its write.
 	 */
 	if (state >= ZENPMU_STOPPING)
-		return max(mark, s->size - min(s->size, 2ULL * s->largest + 1));
+		return max(mark, s->size - min(s->size, s->largest + 1ULL));
 	/*
 	 * perf stalled in mid-round, after it had passed this ring. The room
 	 * that its next read makes will come too late for the samples at risk.

@@ -198,6 +198,9 @@ struct zenpmu_entry *zenpmu_queue_admit(struct zenpmu_queue *q)
 	entry = zenpmu_queue_entry_at(q->admitted);
 	list_add_tail(&entry->list, &q->entries);
 	WRITE_ONCE(q->nr_entries, q->nr_entries + 1);
+	/* Or the compaction would take it for part of a gap. */
+	if (q->compacted && !q->cursor)
+		q->cursor = entry;
 	/*
 	 * In the other order the queue would look empty for a moment, and a
 	 * new sample would go into the ring ahead of this one.
@@ -271,10 +274,15 @@ static size_t zenpmu_queue_move(struct zenpmu_queue *q, struct zenpmu_entry *to)
 
 size_t zenpmu_queue_compact_step(struct zenpmu_queue *q)
 {
+	struct zenpmu_page *page = zenpmu_page_of(q->compacted);
+	struct zenpmu_page *next = zenpmu_page_of(q->cursor ?: q->admitted);
 	struct zenpmu_entry *to;
-	struct zenpmu_page *page;
-	size_t copied = 0;
 
+	/* A long gap takes several steps. */
+	if (page != next && page->next != next) {
+		zenpmu_queue_release(q, &page->next, q->cursor);
+		return 0;
+	}
 	if (!q->cursor) {
 		q->compacted = NULL;
 		zenpmu_queue_release(q, &q->first, zenpmu_queue_oldest(q));
@@ -282,17 +290,11 @@ size_t zenpmu_queue_compact_step(struct zenpmu_queue *q)
 	}
 
 	to = zenpmu_queue_entry_at(q->compacted);
-	if (to == q->cursor) {
-		zenpmu_queue_advance(q);
-		q->compacted = zenpmu_queue_end_of(to, to->payload_bytes);
-	} else {
-		copied = zenpmu_queue_move(q, to);
-	}
-
-	page = zenpmu_page_of(q->compacted);
-	if (page != zenpmu_page_of(q->cursor ?: q->admitted))
-		zenpmu_queue_release(q, &page->next, q->cursor);
-	return copied;
+	if (to != q->cursor)
+		return zenpmu_queue_move(q, to);
+	zenpmu_queue_advance(q);
+	q->compacted = zenpmu_queue_end_of(to, to->payload_bytes);
+	return 0;
 }
 
 bool zenpmu_queue_close(struct zenpmu_queue *q)

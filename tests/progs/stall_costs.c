@@ -164,6 +164,40 @@ static void unprivileged_cap(void)
 	check(ledger("merged") > merged, "the user's samples were merged to fit");
 }
 
+/* The reader's cgroup has too little free for even the smallest backlog. */
+static void no_memory(void)
+{
+	const char *cgroup = join_test_cgroup(getpid());
+	struct sampler *sampler;
+	struct stall stall;
+	char path[128];
+
+	stall = stall_open(stall_attr("zenpmu", true), SCOPE_TASK);
+	sampler = &stall.sampler;
+	snprintf(path, sizeof(path), "%s/memory.high", cgroup);
+	if (!try_write(path, "%ju", (uintmax_t)read_number(cgroup, "memory.current") + 32768))
+		err(1, "%s", path);
+
+	stall_run(&stall, run_phases, RINGFUL + 5);
+	stall_read(&stall);
+	check_eq(RINGFUL, sampler->seen.samples, "samples fill the whole ring, as on cpu");
+	stall_run(&stall, run_phases, 2);
+	stall_read(&stall);
+	check_nothing_lost(&stall);
+	check_weight_is_whole(&stall);
+
+	stall_run(&stall, run_phases, 2 * RINGFUL);
+	check_eq(0, live("backlog_bytes"), "there is no backlog");
+	stall_read(&stall);
+	stall_run(&stall, run_phases, 2);
+	stall_read(&stall);
+	check_eq(sampler_books(sampler, "dropped_ring_full") ?: -1ULL, sampler->seen.lost,
+		 "a longer stall is dropped, and reported in a LOST record");
+	write_file(path, "max");
+	stall_close(&stall);
+	write_file("/sys/fs/cgroup/cgroup.procs", "0");
+}
+
 int main(int argc, char **argv)
 {
 	static const struct scenario scenarios[] = {
@@ -171,6 +205,7 @@ int main(int argc, char **argv)
 		{ "back_to_idle", back_to_idle },
 		{ "backlog_memory", backlog_memory },
 		{ "freed_at_unmap", freed_at_unmap },
+		{ "no_memory", no_memory },
 		{ "unprivileged_cap", unprivileged_cap },
 	};
 

@@ -108,6 +108,49 @@ static void never_back(void)
 	}
 }
 
+/* As perf record --aio does: it comes back, reads once, and asks for its losses. */
+static void leaves_early(void)
+{
+	struct stall stall = stall_open(stall_attr("zenpmu", true), SCOPE_CPU);
+
+	stall_through(&stall, run_phases, RINGFUL * 3 / 2);
+	wait_until(PATIENCE_MS, live("probes"));
+	stall_read(&stall);
+	check(wait_until(PATIENCE_MS, !ledger("queued")), "the rest goes into the ring");
+	check_lost_is_missing(&stall, stall_lost(&stall), stall.sampler.seen.samples,
+			      "zenpmu");
+	stall_read(&stall);
+	check_nothing_lost(&stall);
+	stall_close(&stall);
+}
+
+/* For a backlog_kb that the stall overfills. The reader sees only the ring. */
+static void lost_records(void)
+{
+	static const char *const pmus[] = { "zenpmu", "cpu" };
+
+	for (int i = 0; i < 4; i++) {
+		struct perf_event_attr attr = stall_attr(pmus[i % 2], false);
+		struct sampler *sampler;
+		struct stall stall;
+
+		attr.read_format = 0;
+		attr.sample_id_all = i / 2;
+		stall = stall_open(attr, SCOPE_TASK);
+		sampler = &stall.sampler;
+		stall_run(&stall, run_phases, STALL_PERIODS);
+		stall_catch_up(&stall);
+		/* cpu writes its LOST record ahead of the next sample. */
+		stall_through(&stall, run_phases, 2);
+		stall_read(&stall);
+		check_eq(overflows_of(sampler->fd) - sampler->seen.samples,
+			 sampler->seen.lost ?: -1ULL,
+			 "%s, sample_id_all=%d: LOST records tell of each missing sample",
+			 pmus[i % 2], i / 2);
+		stall_close(&stall);
+	}
+}
+
 static void check_never_queued(struct perf_event_attr attr, const char *name)
 {
 	struct sampler sampler;
@@ -287,6 +330,8 @@ int main(int argc, char **argv)
 		{ "small_backlog", small_backlog },
 		{ "steady", steady },
 		{ "never_back", never_back },
+		{ "leaves_early", leaves_early },
+		{ "lost_records", lost_records },
 		{ "inherit_stat", inherit_stat },
 		{ "shared_ring", shared_ring },
 		{ "closing", closing },

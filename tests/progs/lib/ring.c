@@ -75,7 +75,9 @@ static const uint64_t *parse_user_state(struct record *record,
 	}
 	/* The size of the dump, the dump, and how much of it was filled. */
 	if ((attr->sample_type & PERF_SAMPLE_STACK_USER) && *word++) {
-		word += word[-1] / sizeof(*word);
+		record->stack = word;
+		record->stack_room = word[-1];
+		word += record->stack_room / sizeof(*word);
 		record->stack_size = *word++;
 	}
 	return word;

@@ -33,7 +33,8 @@ struct record {
 	const uint64_t *chain;
 	uint64_t regs_abi;
 	const uint64_t *regs;		/* PERF_SAMPLE_REGS_USER */
-	uint64_t stack_size;		/* the bytes that are valid */
+	const uint64_t *stack;
+	uint64_t stack_room, stack_size;	/* its bytes, and the valid ones */
 	uint64_t weight, data_src, transaction;
 	uint64_t intr_abi;
 	const uint64_t *intr_regs;

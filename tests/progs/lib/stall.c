@@ -63,10 +63,11 @@ static void serve(const struct order *order, bool in_child)
 	_exit(0);
 }
 
-static int open_in_cgroup(const struct perf_event_attr *attr, pid_t worker)
+static int open_in_cgroup(const struct perf_event_attr *attr, pid_t worker,
+			  int leader)
 {
 	int cgroup = open(join_test_cgroup(worker), O_RDONLY | O_CLOEXEC);
-	int fd = event_try_open(attr, cgroup, WORKER_CPU, -1,
+	int fd = event_try_open(attr, cgroup, WORKER_CPU, leader,
 				PERF_FLAG_PID_CGROUP);
 
 	if (fd < 0)
@@ -75,42 +76,55 @@ static int open_in_cgroup(const struct perf_event_attr *attr, pid_t worker)
 	return fd;
 }
 
-static int open_in_scope(struct perf_event_attr *attr, enum scope scope,
-			 pid_t worker)
+int stall_open_event(const struct perf_event_attr *attr, enum scope scope,
+		     pid_t worker, int leader)
 {
+	struct perf_event_attr scoped = *attr;
+
 	if (scope == SCOPE_CGROUP)
-		return open_in_cgroup(attr, worker);
-	attr->inherit = scope == SCOPE_INHERITED;
-	return event_open(attr, scope == SCOPE_CPU ? -1 : worker,
-			  scope == SCOPE_TASK ? -1 : WORKER_CPU, -1);
+		return open_in_cgroup(attr, worker, leader);
+	scoped.inherit = scope == SCOPE_INHERITED;
+	return event_open(&scoped, scope == SCOPE_CPU ? -1 : worker,
+			  scope == SCOPE_TASK ? -1 : WORKER_CPU, leader);
 }
 
-struct stall stall_open(struct perf_event_attr attr, enum scope scope)
+struct stall stall_start_worker(enum scope scope)
 {
 	struct stall stall = {
 		.scope = scope,
 		.name = scope_names[scope],
 		.order = shared_memory(sizeof(struct order)),
 	};
-	int fd;
 
 	pin_to_cpu(READER_CPU);
 	stall.worker = fork_apart();
 	if (!stall.worker)
 		serve(stall.order, scope == SCOPE_INHERITED);
 	wait_stopped(stall.worker);
+	return stall;
+}
 
-	fd = open_in_scope(&attr, scope, stall.worker);
+struct stall stall_open_pages(struct perf_event_attr attr, enum scope scope,
+			      unsigned int pages)
+{
+	struct stall stall = stall_start_worker(scope);
+	int fd = stall_open_event(&attr, scope, stall.worker, -1);
+
 	stall.sampler = (struct sampler) {
 		.fd = fd,
 		.fds = { fd },
 		.members = 1,
 		.id = event_id(fd),
-		.ring = ring_map(fd, STALL_PAGES),
+		.ring = ring_map(fd, pages),
 	};
 	event_enable(fd);
 	stall_prime(&stall);
 	return stall;
+}
+
+struct stall stall_open(struct perf_event_attr attr, enum scope scope)
+{
+	return stall_open_pages(attr, scope, STALL_PAGES);
 }
 
 struct stall stall_open_unthrottled(enum scope scope)

@@ -66,7 +66,13 @@ struct sampler stall_with_stacks(uint64_t bytes);
 
 /* An idle worker, and an enabled event whose ring the driver has found. */
 struct stall stall_open(struct perf_event_attr attr, enum scope scope);
-/* The same for a parallel guest: weighted, with the UNTHROTTLED period. */
+struct stall stall_open_pages(struct perf_event_attr attr, enum scope scope,
+			      unsigned int pages);
+/* The two steps of that: the worker alone, and a disabled event on it. */
+struct stall stall_start_worker(enum scope scope);
+int stall_open_event(const struct perf_event_attr *attr, enum scope scope,
+		     pid_t worker, int leader);
+/* stall_open() for a parallel guest: weighted, with the UNTHROTTLED period. */
 struct stall stall_open_unthrottled(enum scope scope);
 /* Finding a ring may take an overflow: work a little, and wait for it. */
 void stall_prime(struct stall *stall);
