@@ -190,8 +190,8 @@ test_grain() {
 		'.warnings[].code, (.events[] | .effective_samples,
 		(.share_error * 1000 | round))' "merged 4 471"
 	check_report "a larger ring or backlog would have avoided it" 0 "$needs" \
-		"1048576 800"
-	check_match "as the text says" "-m 1M .*backlog_kb=800" \
+		"1048576 892"
+	check_match "as the text says" "-m 1M .*backlog_kb=892" \
 		"$(zenpmu verify --ledger altered periods.0)"
 	with_words "$stall merge_causes=3" periods.0
 	check_report "at a hang-up, only the ring would" 0 "$needs" "1048576 null"

@@ -24,6 +24,9 @@ test_idle() {
 	tool status
 	check_report "at rest" 0 '.mode, (.groups | length), .ledger.accepted' \
 		"idle 0 $(ledger accepted)"
+	check_eq "its text has every line of the ledger" \
+		"$(cut -d ' ' -f 1 "$BOOKS/ledger")" \
+		"$(zenpmu status | awk 'listed { print $1 } /^ledger/ { listed = 1 }')"
 	capture setpriv --reuid 65534 zenpmu status
 	check_refusal "it needs root, and says so" 3 sudo
 }
@@ -50,7 +53,7 @@ test_borrow() {
 }
 
 need_tool
-plan 5
+plan 6
 skip_kernel_symbols
 test_idle
 scoped test_own

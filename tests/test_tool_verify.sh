@@ -49,6 +49,11 @@ test_formats() {
 	check_report "straight from a pipe" 0 "$VERDICT, .events[].delivered" \
 		"complete ledger 50"
 
+	perf_record "${QUICK[@]}" -e $EVENT -- spin 5M
+	touch -d 2001-01-01 "$DATA"
+	tool verify "$DATA"
+	check_report "its times tie a file to the ledger, whatever its date" 0 \
+		"$VERDICT" "complete ledger"
 	perf_record "${QUICK[@]}" --no-timestamp -e $EVENT -- spin 5M
 	touch -d 2001-01-01 "$DATA"
 	tool verify - <"$DATA"
@@ -86,7 +91,7 @@ test_cpu() {
 }
 
 need_tool
-plan 13
+plan 14
 skip_kernel_symbols
 stay_on_one_cpu
 test_formats

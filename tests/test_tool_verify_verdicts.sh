@@ -72,6 +72,62 @@ test_throttled() {
 		"$(report '100 * (1 - .events[0].paused_share)')" 5
 }
 
+# stalled_record RECORD_OPTION...: the workload neither exits nor execs in the
+# stall or the replay.
+stalled_record() {
+	# shellcheck disable=SC2016 # for that shell
+	perf_record --synth=no -e $EVENT -c 100000 -P "$@" -- bash -c '
+		sleep 0.1; kill -STOP $PPID; for ((n = 0; n < 15000; n++)); do :; done
+		kill -CONT $PPID; sleep 0.5; true'
+	tool verify "$DATA"
+}
+
+test_advice() {
+	local ring backlog
+
+	stay_on_one_cpu
+	set_param backlog_kb 32
+	stalled_record -m 2
+	diag "$(report '.warnings[].message')"
+	check_report "a small backlog merges" 0 '.warnings[].code' merged
+	ring=$(report '.events[0].needed_ring_bytes / 1024')
+	backlog=$(report '.events[0].needed_backlog_kb')
+	stalled_record -m "${ring}K"
+	check_report "the advised -m avoids that" 0 .events[0].ledger.merged 0
+
+	set_param backlog_kb "$backlog"
+	stalled_record -m 2
+	check_report "so does the advised backlog_kb" 0 .events[0].ledger.merged 0
+	set_param backlog_kb $((backlog * 2 / 3))
+	stalled_record -m 2
+	check_ge "but not two thirds of it" 1 "$(report .events[0].ledger.merged)"
+}
+
+# After a reboot, the ids of an old file are those of other events.
+test_other_boot() {
+	local old new
+
+	perf_record --synth=no -e $EVENT -c 1000000 -- spin 20M
+	tool verify --save "$DATA"
+	mv "$DATA" "$TMP/old" && mv "$DATA.receipt" "$TMP/old.receipt"
+	cp "$TMP/old.receipt" "$TMP/kept"
+	old=$(event_ids | tail -n 1)
+	perf_record --synth=no -e $EVENT -c 1000000 -- spin 20M
+	new=$(event_ids | tail -n 1)
+	awk -v by=$((new - old)) '{ $1 = "id=" (substr($1, 4) - by); print }' \
+		"$BOOKS/events" >"$TMP/rebooted"
+	mount --bind "$TMP/rebooted" "$BOOKS/events" && at_exit umount "$BOOKS/events"
+
+	tool verify --save "$TMP/old"
+	check_report "a file of an earlier boot goes by its receipt" 0 \
+		"$VERDICT" "complete receipt"
+	check "which --save keeps" cmp "$TMP/kept" "$TMP/old.receipt"
+	rm "$TMP/old.receipt"
+	tool verify "$TMP/old"
+	check_match "without it, equal counts under its ids prove nothing" \
+		"^4 .*another boot" "$status $(report '.problems[].message')"
+}
+
 # check_names NAME FILE...: two checks. Each job runs under its own name.
 check_names() {
 	local file weight
@@ -103,10 +159,12 @@ test_names() {
 }
 
 need_tool
-plan 14
+plan 21
 skip_kernel_symbols
 test_sound
 test_container
 scoped test_throttled
 test_names
+scoped test_other_boot
+scoped test_advice
 finish

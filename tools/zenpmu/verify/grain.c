@@ -6,6 +6,7 @@
 
 /* In "merge_causes". The other causes do not depend on the backlog's size. */
 #define MERGED_FOR_MEMORY	1
+#define BACKLOG_OWN_KB		16
 #define BACKLOG_KB_MAX		65536
 /* The most that "perf record -m" can be asked for. */
 #define RING_BYTES_MAX		0x1p42
@@ -39,14 +40,19 @@ static double needed_ring_bytes(const struct event *event, json_object *ledger)
 	return exp2(ceil(log2(fmax(bytes, 4096))));
 }
 
-/* The driver starts to merge when an eighth of the backlog is left. */
-static double needed_backlog_kb(json_object *ledger)
+/*
+ * The driver starts to merge when an eighth of the backlog is left, or room for
+ * two samples. It also needs a few pages for itself, and a part of each page.
+ */
+static double needed_backlog_kb(const struct event *event, json_object *ledger)
 {
-	double kb = ceil(get_real(ledger, "stall_memory") * 8 / 7 / 1024);
+	double stall = get_real(ledger, "stall_memory");
+	double kb = ceil((stall * 5 / 4 + 2 * event->largest_sample) / 1024) +
+		    BACKLOG_OWN_KB;
 
 	if (get_count(ledger, "merge_causes") & ~MERGED_FOR_MEMORY)
 		return NAN;
-	return kb > 0 && kb <= BACKLOG_KB_MAX ? kb : NAN;
+	return stall > 0 && kb <= BACKLOG_KB_MAX ? kb : NAN;
 }
 
 void grain_describe(json_object *entry, const struct event *event)
@@ -64,7 +70,8 @@ void grain_describe(json_object *entry, const struct event *event)
 		return;
 	put_rounded(entry, "needed_ring_bytes",
 		    needed_ring_bytes(event, ledger));
-	put_rounded(entry, "needed_backlog_kb", needed_backlog_kb(ledger));
+	put_rounded(entry, "needed_backlog_kb",
+		    needed_backlog_kb(event, ledger));
 }
 
 const char *grain_text(json_object *entry)
@@ -92,6 +99,6 @@ const char *grain_advice(json_object *entry)
 		return text("; %s would have avoided it, and less may do", ring);
 	if (!backlog_kb)
 		return text("; %s would have avoided it", ring);
-	return text("; %s would have avoided it, or backlog_kb=%ju if there is the memory",
+	return text("; %s would have avoided it, or backlog_kb=%ju if memory allows and no task exits",
 		    ring, backlog_kb);
 }
