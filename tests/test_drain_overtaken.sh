@@ -6,6 +6,6 @@
 # variants: borrow
 . "$(dirname "$0")/lib/driver.sh"
 
-plan 9
-run_checks stall_profile lone_record passed_over
+plan 11
+run_checks stall_profile lone_record passed_over signalled
 finish

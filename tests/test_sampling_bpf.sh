@@ -6,6 +6,6 @@
 # variants: borrow borrow-busy
 . "$(dirname "$0")/lib/driver.sh"
 
-plan 15
+plan 18
 run_checks sample_bpf verdicts
 finish

@@ -53,7 +53,7 @@ static __always_inline u64 zenpmu_account_refusals(struct zenpmu_stream *stream,
 	return lost - explained;
 }
 
-/* These three change the ledger alone. @time is the sample's, or 0. */
+/* These three leave lost_samples alone. @time is the sample's, or 0. */
 static __always_inline void zenpmu_account_emitted(struct zenpmu_stream *stream,
 						   struct zenpmu_sum sum,
 						   u64 time)

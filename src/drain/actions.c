@@ -10,7 +10,7 @@
 #define COST_VISIT	40
 #define COST_TASK	250
 #define COST_MERGE	250
-#define COST_REPLAY	1000
+#define COST_REPLAY	2400
 
 /* Returns whether the sweep has to be started, and is not merely taken up. */
 static bool zenpmu_action_begins(struct zenpmu_backlog *backlog, enum zenpmu_sweep sweep)
@@ -19,6 +19,15 @@ static bool zenpmu_action_begins(struct zenpmu_backlog *backlog, enum zenpmu_swe
 		return false;
 	backlog->sweep = sweep;
 	return true;
+}
+
+/* An entry is copied whole, so a large one ends a pass that is half spent. */
+static bool zenpmu_action_affords(struct zenpmu_work *work, long bytes)
+{
+	if (bytes <= work->budget || work->budget >= work->fresh_budget / 2)
+		return true;
+	work->budget = 0;
+	return false;
 }
 
 /* Neighbours are mostly samples of one task, so its answer is remembered. */
@@ -105,12 +114,8 @@ static void zenpmu_action_compact(struct zenpmu_work *work)
 		backlog->grain.across = false;
 	}
 
-	/* An entry is moved whole, so a large one waits for a fresh budget. */
 	while (q->compacted && work->budget > 0) {
-		if (q->cursor && q->cursor->payload_bytes > work->budget &&
-		    work->budget < ZENPMU_PASS_BUDGET / 2)
-			work->budget = 0;
-		else
+		if (!q->cursor || zenpmu_action_affords(work, q->cursor->payload_bytes))
 			work->budget -= 3 * COST_VISIT + zenpmu_queue_compact_step(q);
 	}
 	if (!q->compacted)
@@ -127,6 +132,7 @@ static void zenpmu_action_merged(struct zenpmu_work *work, struct zenpmu_merged 
 	if (!(READ_ONCE(stream->merge_causes) & cause))
 		WRITE_ONCE(stream->merge_causes, stream->merge_causes | cause);
 
+	/* They still wait, although the removal takes them off the total. */
 	work->backlog->overflows += merged.removed->overflows;
 	zenpmu_backlog_remove(work->backlog, merged.removed);
 	work->budget -= COST_MERGE;
@@ -160,7 +166,7 @@ static void zenpmu_action_merge(struct zenpmu_work *work, unsigned int cause,
 		backlog->grain_retry = backlog->queue.nr_entries / 8;
 }
 
-/* What would have held the stall unmerged. Only a replay has the right lock. */
+/* What would have held the stall unmerged. Noted here, under stream->lock. */
 static void zenpmu_action_note_stall(struct zenpmu_backlog *backlog,
 				     struct zenpmu_stream *stream)
 {
@@ -221,32 +227,46 @@ static bool zenpmu_action_output(struct zenpmu_work *work, struct zenpmu_entry *
 	struct zenpmu_stream *stream = zenpmu_entry_stream(entry);
 	struct zenpmu_ledger *ledger = stream->config.ledger;
 	struct zenpmu_backlog *backlog = work->backlog;
+	bool is_last = backlog->queue.nr_entries == 1;
+	struct zenpmu_ring *ring = work->ring;
 	struct zenpmu_replay_request request = {
 		.entry = entry,
-		.lost = atomic64_read(&backlog->lost),
+		/* Until the reader is back, the room is better spent on samples. */
+		.lost = backlog->has_read || is_last ? atomic64_read(&ring->lost) : 0,
 		/* A wake-up visits every event of the ring, so there are few. */
-		.wake = !backlog->has_woken || backlog->queue.nr_entries == 1,
+		.wake = !backlog->has_woken || is_last,
 	};
 	struct zenpmu_replay_result result = {};
 	struct zenpmu_sum sum;
 	bool fails;
 
-	if (zenpmu_stream_is_paused(stream) && !work->ignores_pause)
+	if (backlog->was_refused ||
+	    (zenpmu_stream_is_paused(stream) && !work->ignores_pause))
 		return false;
 
 	zenpmu_action_take_carry(backlog, entry);
 	fails = zenpmu_knob_take(&stream->config.knobs[ZENPMU_FAIL_EMIT]);
 	if (!fails)
-		result = zenpmu_replay(work->ring, &request);
+		result = zenpmu_replay(ring, &request);
+	work->in_guest = result.postponed;
 	if (result.postponed)
 		return false;
+	/*
+	 * The core may have needed room for a LOST record of its own too. Each
+	 * try adds to that record, so the next waits for a read. If even an empty
+	 * ring refuses, as a paused one does, there is nothing to wait for.
+	 */
+	if (!fails && !result.written && zenpmu_ring_fill(ring)) {
+		backlog->was_refused = true;
+		return false;
+	}
 
 	sum = (struct zenpmu_sum){ entry->overflows, entry->weight };
 	zenpmu_action_note_stall(backlog, stream);
 	if (result.written) {
 		backlog->has_woken = true;
 		if (result.lost_reported)
-			atomic64_sub(request.lost, &backlog->lost);
+			atomic64_sub(request.lost, &ring->lost);
 		zenpmu_account_emitted(stream, sum, result.time);
 		zenpmu_ledger_add(ledger, ZENPMU_REPLAYED, 1);
 		if (unlikely(result.restamped))
@@ -255,6 +275,8 @@ static bool zenpmu_action_output(struct zenpmu_work *work, struct zenpmu_entry *
 	} else {
 		zenpmu_account_dropped(stream, fails ? ZENPMU_DROPPED_EMIT_FAILED :
 						       ZENPMU_DROPPED_RING_FULL, sum);
+		/* The core's own LOST record will tell of one. */
+		atomic64_add(sum.overflows - !fails, &ring->lost);
 	}
 	zenpmu_account_queued(stream, -sum.overflows, -sum.weight);
 	return true;
@@ -277,9 +299,11 @@ static bool zenpmu_action_replay_entry(struct zenpmu_work *work,
 	if (!done)
 		return false;
 
-	if (!here)
+	if (!here) {
 		zenpmu_account_discard(entry);
-	work->budget -= COST_REPLAY + entry->record_bytes;
+		atomic64_add(entry->overflows, &ring->lost);
+	}
+	work->budget -= COST_REPLAY + entry->record_bytes / 2;
 	work->backlog->check.replayed++;
 	/* Last, or the queue could look empty to an NMI, which would overtake it. */
 	zenpmu_backlog_remove(work->backlog, entry);
@@ -323,12 +347,8 @@ static bool zenpmu_action_replay(struct zenpmu_work *work, struct zenpmu_action 
 		snapshot->fill = zenpmu_ring_fill(work->ring);
 		if (!zenpmu_policy_may_replay(snapshot, action.bytes, entry->record_bytes))
 			return any;
-		/* An entry is written whole, so a large one waits for a fresh budget. */
-		if (entry->record_bytes > work->budget &&
-		    work->budget < ZENPMU_PASS_BUDGET / 2) {
-			work->budget = 0;
+		if (!zenpmu_action_affords(work, entry->record_bytes))
 			break;
-		}
 		if (!zenpmu_action_replay_entry(work, entry))
 			return false;
 

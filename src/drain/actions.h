@@ -5,19 +5,14 @@
 
 #include "backlog.h"
 
-/*
- * Interrupts are off for a whole pass, so it has a budget. The unit is about one
- * instruction, or one byte that is copied. An action goes on until it is done
- * or the budget is spent, and the next pass takes it up where it was.
- */
-#define ZENPMU_PASS_BUDGET	32000
-
 struct zenpmu_work {
 	struct zenpmu_ring *ring;
 	struct zenpmu_backlog *backlog;
 	struct zenpmu_snapshot snapshot;
-	long budget;
+	long budget;		/* what is left of it */
+	long fresh_budget;
 	bool ignores_pause;
+	bool in_guest;		/* a replay was put off for that */
 };
 
 /*

@@ -7,11 +7,12 @@
 #include "backlog.h"
 
 /*
- * Callers cannot be preempted, so they stop when another task needs the CPU.
- * But a busy host always has one, and a few passes are run regardless.
+ * Callers hold RCU, and on many kernels cannot be preempted. So they stop when
+ * another task needs the CPU; but a busy host always has one, and a few passes
+ * are run regardless.
  */
-#define MIN_PASSES	8
-#define MAX_PASSES	4096
+#define MIN_SLICE	(8L * ZENPMU_PASS_BUDGET)
+#define MAX_SLICE	(4096L * ZENPMU_PASS_BUDGET)
 /* A task that is moving between CPUs, or exiting, is not chased for long. */
 #define MAX_MISSES	4
 
@@ -100,28 +101,64 @@ static int zenpmu_active_cpu(struct zenpmu_ring *ring)
 	return task && READ_ONCE(task->on_cpu) ? task_cpu(task) : ring->key.cpu;
 }
 
-/* Sweeps run here, so that only the writing interrupts the profiled CPU. */
-bool zenpmu_active_run(struct zenpmu_pass *pass, unsigned int *count)
+/*
+ * Sweeps run here, so that only the writing interrupts the profiled CPU. Returns
+ * whether there is more to do.
+ */
+static bool zenpmu_active_step(struct zenpmu_pass *pass, unsigned int *misses)
+{
+	int cpu;
+
+	local_irq_disable();
+	zenpmu_pass_run(pass);
+	local_irq_enable();
+	if (pass->result != ZENPMU_PASS_ELSEWHERE)
+		return pass->result == ZENPMU_PASS_MORE;
+
+	cpu = zenpmu_active_cpu(pass->ring);
+	if (cpu >= 0)
+		smp_call_function_single(cpu, zenpmu_active_pass, pass, true);
+	if (pass->in_guest && cpu >= 0)
+		queue_work_on(cpu, system_highpri_wq, &pass->ring->local_work);
+	if (pass->result == ZENPMU_PASS_ELSEWHERE)
+		return ++*misses < MAX_MISSES;
+	return pass->result == ZENPMU_PASS_MORE;
+}
+
+void zenpmu_active_run(struct zenpmu_pass *pass, struct zenpmu_timeslice *slice)
 {
 	unsigned int misses = 0;
-	int cpu;
+	bool more;
 
 	lockdep_assert_irqs_enabled();
 	do {
-		local_irq_disable();
-		zenpmu_pass_run(pass);
-		local_irq_enable();
+		/* With no budget, a pass only takes note of what the reader does. */
+		pass->hurried = slice->over;
+		pass->budget = slice->over && pass->write != ZENPMU_WRITE_THIS_RING ?
+			       0 : ZENPMU_PASS_BUDGET;
+		pass->spent = 0;
+		more = zenpmu_active_step(pass, &misses);
 
-		cpu = zenpmu_active_cpu(pass->ring);
-		if (pass->result == ZENPMU_PASS_ELSEWHERE && cpu >= 0)
-			smp_call_function_single(cpu, zenpmu_active_pass, pass, true);
-		if (pass->result == ZENPMU_PASS_DONE ||
-		    (pass->result == ZENPMU_PASS_ELSEWHERE && ++misses == MAX_MISSES))
-			break;
+		slice->spent += pass->spent;
+		slice->delays_rt_task |= pass->delays_rt_task;
+		slice->over |= slice->spent >= MAX_SLICE ||
+			       (slice->spent >= MIN_SLICE &&
+				(need_resched() || slice->delays_rt_task));
+	} while (more && !pass->hurried && !pass->in_guest);
+}
 
-		if (++*count >= MAX_PASSES ||
-		    (*count >= MIN_PASSES && (need_resched() || pass->delays_rt_task)))
-			return false;
-	} while (true);
-	return true;
+/*
+ * A busy vCPU is in its guest at nearly every interrupt. A worker on its CPU gets
+ * it out of there, and can then write the ring.
+ */
+void zenpmu_active_local_work(struct work_struct *work)
+{
+	struct zenpmu_pass pass = {
+		.ring = container_of(work, struct zenpmu_ring, local_work),
+	};
+	struct zenpmu_timeslice slice = {};
+
+	rcu_read_lock();
+	zenpmu_active_run(&pass, &slice);
+	rcu_read_unlock();
 }

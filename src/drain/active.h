@@ -25,11 +25,20 @@ void zenpmu_active_retire(struct zenpmu_ring *ring);
 /* Takes it away for good. What waits in it is dropped. */
 void zenpmu_active_kill(struct zenpmu_ring *ring);
 
+/* A caller's time, for all the rings that it visits. Start from zero. */
+struct zenpmu_timeslice {
+	long spent;
+	bool delays_rt_task;
+	bool over;	/* from then on, only what cannot wait is done */
+};
+
 /*
  * Runs passes on @pass->ring, each on a CPU where it can get on, and with
- * interrupts on in between. @count is how many the caller has run, on any ring,
- * since it last gave up its CPU. Returns false once it is time to do that.
+ * interrupts on in between. It sets their budget.
  */
-bool zenpmu_active_run(struct zenpmu_pass *pass, unsigned int *count);
+void zenpmu_active_run(struct zenpmu_pass *pass, struct zenpmu_timeslice *slice);
+
+/* The function of ring->local_work. */
+void zenpmu_active_local_work(struct work_struct *work);
 
 #endif

@@ -11,6 +11,7 @@
 
 #include "account.h"
 #include "active.h"
+#include "backlog.h"
 #include "capture.h"
 #include "mapping.h"
 #include "poll.h"
@@ -47,9 +48,15 @@ static void zenpmu_attach_leave(struct zenpmu_stream *stream)
 
 static void zenpmu_attach_join(struct zenpmu_stream *stream, struct zenpmu_ring *ring)
 {
+	struct zenpmu_backlog *backlog;
+
 	raw_spin_lock_irq(&ring->lock);
 	list_add_tail(&stream->ring_entry, &ring->streams);
 	WRITE_ONCE(stream->key.ring, ring);
+	/* All the streams that were attached may have hung up, but not this one. */
+	backlog = zenpmu_ring_backlog(ring);
+	if (backlog && backlog->state == ZENPMU_LAST_READ)
+		backlog->state = ZENPMU_HOLDING;
 	rcu_assign_pointer(stream->ring, ring);
 	raw_spin_unlock_irq(&ring->lock);
 	WRITE_ONCE(stream->config.stats->ring_bytes, ring->size);

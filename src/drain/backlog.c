@@ -7,7 +7,7 @@
 #include "backlog.h"
 #include "quota.h"
 
-/* Both run with interrupts off, so each call does only so much. */
+/* These may run with interrupts off, so each call does only so much. */
 #define MAX_GROW_PAGES		20
 #define MAX_TRIM_PAGES		32
 /* inject_sample makes up to 1,024 samples before any irq_work can run. */
@@ -76,6 +76,7 @@ static unsigned long zenpmu_backlog_refill(struct zenpmu_ring *ring,
 	unsigned long spare = zenpmu_queue_spare_pages(q), wanted;
 
 	WRITE_ONCE(backlog->low_spare, low);
+	zenpmu_queue_release_front(q);
 	if (spare >= low || q->nr_pages >= backlog->limit)
 		return 0;
 

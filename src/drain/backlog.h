@@ -4,8 +4,8 @@
  * policy goes by. It exists from when the ring is about to reach its mark until
  * shortly after the stall, so a reader that keeps up costs none of it.
  *
- * Producers find it under RCU and use only the queue's producer side, the hints
- * and @lost. The rest belongs to the holder of ring->lock.
+ * Producers find it under RCU and use only the queue's producer side and the
+ * hints. The rest belongs to the holder of ring->lock.
  */
 #ifndef ZENPMU_BACKLOG_H
 #define ZENPMU_BACKLOG_H
@@ -46,8 +46,6 @@ struct zenpmu_backlog {
 	bool busy;			/* at once: the last pass left work */
 	u64 tail;			/* if the ring's is no longer this */
 
-	atomic64_t lost;		/* drops that no LOST record has told of */
-
 	/* Of the entries that have been admitted. */
 	u64 record_bytes, at_risk_bytes, memory_bytes, overflows;
 	unsigned long nr_mergeable;
@@ -62,6 +60,7 @@ struct zenpmu_backlog {
 	bool has_read;		/* the reader has, since samples began to wait */
 	bool has_called;	/* the probe has seen a system call of the reader's */
 	bool has_woken;		/* a replay has woken it since its last read */
+	bool was_refused;	/* the core has refused a replay since then */
 	unsigned int batch;	/* counts the reader's system calls */
 	unsigned long active_at;	/* in jiffies: when it last had work */
 
@@ -102,7 +101,7 @@ void zenpmu_backlog_trim(struct zenpmu_ring *ring);
 /* Of a backlog that is no ring's any more. What waits in it is dropped. */
 void zenpmu_backlog_free(struct zenpmu_backlog *backlog, struct workqueue_struct *wq);
 
-/* The rest needs ring->lock. */
+/* The rest needs ring->lock, for as long as the backlog is a ring's. */
 bool zenpmu_backlog_admit(struct zenpmu_backlog *backlog);
 /* The entry's overflows have been booked, or another entry has taken them. */
 void zenpmu_backlog_remove(struct zenpmu_backlog *backlog, struct zenpmu_entry *entry);

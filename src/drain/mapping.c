@@ -133,13 +133,14 @@ static void zenpmu_mapping_free(struct zenpmu_ring *ring)
 	kfree(ring);
 }
 
-/* No producer sees the ring any more, but one may have queued its irq_work. */
+/* Nobody can find the ring any more, but its work may have been queued. */
 static void zenpmu_mapping_free_work(struct work_struct *work)
 {
 	struct zenpmu_ring *ring = container_of(to_rcu_work(work), typeof(*ring),
 						free_work);
 
 	irq_work_sync(&ring->irq_work);
+	cancel_work_sync(&ring->local_work);
 	zenpmu_mapping_free(ring);
 	zenpmu_live_add(ZENPMU_LIVE_RINGS, -1);
 }
@@ -161,6 +162,7 @@ static struct zenpmu_ring *zenpmu_mapping_alloc(const struct zenpmu_ring_key *ke
 	INIT_LIST_HEAD(&ring->hung_up_streams);
 	INIT_LIST_HEAD(&ring->unsettled);
 	init_irq_work(&ring->irq_work, zenpmu_poll_irq_work);
+	INIT_WORK(&ring->local_work, zenpmu_active_local_work);
 	INIT_RCU_WORK(&ring->free_work, zenpmu_mapping_free_work);
 	return ring;
 }

@@ -20,6 +20,8 @@ static u32 zenpmu_merge_random(struct zenpmu_merge *merge)
  * Odds in proportion to the two weights are unbiased, but leave the noise of a
  * small sample. So they lean to the spot that earlier merges have taken weight
  * from, which keeps each spot's total within a few entries of the truth.
+ * The lean is bounded by the lighter weight, or the odds would be cut off on one
+ * side only, and light entries would gain.
  */
 static bool zenpmu_merge_keeps_older(struct zenpmu_merge *merge,
 				     const struct zenpmu_entry *older,
@@ -28,8 +30,9 @@ static bool zenpmu_merge_keeps_older(struct zenpmu_merge *merge,
 	s64 *older_owed = &merge->owed[older->spot % ZENPMU_MERGE_SPOTS];
 	s64 *newer_owed = &merge->owed[newer->spot % ZENPMU_MERGE_SPOTS];
 	u64 both = older->weight + newer->weight;
+	s64 lighter = min(older->weight, newer->weight);
+	s64 lean, moved;
 	u64 draw;
-	s64 moved;
 	bool keep;
 
 	/* Only the newer one's counts include the other's. */
@@ -38,8 +41,8 @@ static bool zenpmu_merge_keeps_older(struct zenpmu_merge *merge,
 
 	draw = (u64)zenpmu_merge_random(merge) << 32;
 	draw |= zenpmu_merge_random(merge);
-	keep = (s64)(draw % both) <
-	       (s64)older->weight + (*older_owed - *newer_owed) / 2;
+	lean = clamp((*older_owed - *newer_owed) / 2, -lighter, lighter);
+	keep = (s64)(draw % both) < (s64)older->weight + lean;
 	moved = keep ? newer->weight : -older->weight;
 	*older_owed -= moved;
 	*newer_owed += moved;
@@ -68,6 +71,7 @@ void zenpmu_merge_start(struct zenpmu_merge *merge, struct zenpmu_queue *q)
 {
 	zenpmu_queue_rewind(q);
 	memset(merge->last, 0, sizeof(merge->last));
+	merge->sweep = (u64)zenpmu_merge_random(merge) << 32 | (u32)(merge->sweep + 1);
 	merge->kept = 0;
 	merge->unpaired = 0;
 	merge->too_heavy = 0;
@@ -90,6 +94,18 @@ static void zenpmu_merge_coarsen(const struct zenpmu_merge *merge,
 		grain->exhausted = true;
 }
 
+/* Busy events that shared a slot would push each other out, and never pair. */
+static struct zenpmu_entry **zenpmu_merge_last(struct zenpmu_merge *merge,
+					       struct zenpmu_merge_key *key, bool across)
+{
+	if (across || READ_ONCE(key->ring) != merge->ring)
+		return &merge->last[(across ? key->attr_hash : key->id) % ZENPMU_MERGE_SLOTS];
+	if (key->sweep != merge->sweep)
+		key->last = NULL;
+	key->sweep = merge->sweep;
+	return &key->last;
+}
+
 struct zenpmu_merged zenpmu_merge_step(struct zenpmu_merge *merge,
 				       struct zenpmu_queue *q,
 				       struct zenpmu_grain *grain,
@@ -109,8 +125,7 @@ struct zenpmu_merged zenpmu_merge_step(struct zenpmu_merge *merge,
 		return merged;
 
 	across = grain->across && zenpmu_merge_may_cross(merge, entry->key);
-	last = &merge->last[(across ? entry->key->attr_hash : entry->key->id) %
-			    ZENPMU_MERGE_SLOTS];
+	last = zenpmu_merge_last(merge, entry->key, across);
 	if (!zenpmu_merge_matches(merge, *last, entry, across))
 		merge->unpaired++;
 	else if ((*last)->overflows + entry->overflows > 2U << grain->shift)
@@ -135,6 +150,9 @@ void zenpmu_merge_forget(struct zenpmu_merge *merge, struct zenpmu_entry *entry)
 	unsigned int by_id = entry->key->id % ZENPMU_MERGE_SLOTS;
 	unsigned int by_attr = entry->key->attr_hash % ZENPMU_MERGE_SLOTS;
 
+	/* The event may have moved on to another ring, whose sweep uses this too. */
+	if (READ_ONCE(entry->key->last) == entry)
+		cmpxchg(&entry->key->last, entry, NULL);
 	if (merge->last[by_id] == entry)
 		merge->last[by_id] = NULL;
 	if (merge->last[by_attr] == entry)

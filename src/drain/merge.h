@@ -29,6 +29,9 @@ struct zenpmu_merge_key {
 	bool per_task;		/* and those counts are each task's own */
 	/* Only the events that are attached to it are merged with one another. */
 	const void *ring;
+	/* That ring's: the event's last entry that was kept in sweep number @sweep. */
+	struct zenpmu_entry *last;
+	u64 sweep;
 };
 
 /* How far merging has had to go for one purpose. Start from zero. */
@@ -43,7 +46,8 @@ struct zenpmu_merge {
 	u32 seed;		/* never 0 */
 	/* The sweep's tallies: entries that stay, and why they joined no other. */
 	unsigned long kept, unpaired, too_heavy;
-	/* The last entry that was kept, by event, or by attributes if @across. */
+	u64 sweep;		/* drawn anew for each, so that no two rings' agree */
+	/* The last entry that was kept: by attributes, or by event if it has left. */
 	struct zenpmu_entry *last[ZENPMU_MERGE_SLOTS];
 	/* The weight that merging has taken from each spot so far. */
 	s64 owed[ZENPMU_MERGE_SPOTS];

@@ -131,13 +131,14 @@ static __always_inline void zenpmu_overflow_emit(const struct zenpmu_overflow *o
 						 READ_ONCE(o->event->overflow_handler);
 	refusals = zenpmu_account_refusals(stream, o->parent);
 	data->type = NOT_OUTPUT;
-	data->time = 0;
 	handler(o->event, data, o->regs);
 
 	if (ZENPMU_BPF_IN_HANDLER && o->event->prog && data->type == NOT_OUTPUT)
 		zenpmu_overflow_filtered(stream, sum);
 	else
-		zenpmu_overflow_book(o, sum, refusals, data->time);
+		zenpmu_overflow_book(o, sum, refusals,
+				     data->type != NOT_OUTPUT &&
+				     data->type & PERF_SAMPLE_TIME ? data->time : 0);
 }
 
 /* Whoever waits for a signal or a verdict wants the sample there with it. */
@@ -180,8 +181,8 @@ static bool zenpmu_overflow_queue(const struct zenpmu_overflow *o,
 }
 
 /* The sample should have waited, and there is no memory for it. */
-static void zenpmu_overflow_no_memory(const struct zenpmu_overflow *o,
-				      struct zenpmu_backlog *backlog, u32 bytes, bool waiting)
+static void zenpmu_overflow_no_memory(const struct zenpmu_overflow *o, u32 bytes,
+				      bool waiting)
 {
 	struct zenpmu_stream *stream = o->stream;
 	struct zenpmu_sum sum = { 1, o->data->period };
@@ -194,7 +195,7 @@ static void zenpmu_overflow_no_memory(const struct zenpmu_overflow *o,
 			   stream->config.stats->merge_causes | ZENPMU_MERGED_FOR_MEMORY);
 	} else if (waiting) {
 		zenpmu_overflow_drop(o, ZENPMU_DROPPED_BACKLOG_FULL, sum);
-		atomic64_inc(&backlog->lost);
+		atomic64_inc(&o->ring->lost);
 	} else {
 		/* The core refuses it, and will say so in a LOST record. */
 		zenpmu_overflow_emit(o, false);
@@ -214,7 +215,7 @@ static noinline bool zenpmu_overflow_wait(const struct zenpmu_overflow *o,
 	if (capture.bytes >= min_t(u64, o->ring->size, U16_MAX))
 		zenpmu_overflow_emit(o, false);
 	else if (!backlog || !zenpmu_overflow_queue(o, backlog, &capture, &needs_pass))
-		zenpmu_overflow_no_memory(o, backlog, capture.bytes, waiting);
+		zenpmu_overflow_no_memory(o, capture.bytes, waiting);
 	return needs_pass;
 }
 
@@ -324,6 +325,7 @@ void zenpmu_drain_sched_out(struct perf_event *event)
 	struct zenpmu_stream *stream = zenpmu_stream_of(zenpmu_overflow_parent(event));
 	struct zenpmu_pass pass = {
 		.ring = zenpmu_dereference(stream->ring),
+		.budget = ZENPMU_PASS_BUDGET,
 		.ignores_pause = true,
 	};
 

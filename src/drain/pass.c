@@ -88,12 +88,13 @@ static void zenpmu_pass_observe(struct zenpmu_pass *pass, struct zenpmu_work *wo
 		WRITE_ONCE(backlog->tail, tail);
 		backlog->has_read = backlog->queue.nr_entries;
 		backlog->has_woken = false;
+		backlog->was_refused = false;
 		zenpmu_pass_signal(backlog, ZENPMU_SIGNAL_READ);
 	}
 	while (work->budget > 0 && zenpmu_backlog_admit(backlog))
 		work->budget -= COST_ADMIT;
 	backlog->peak_overflows = max_t(u64, backlog->peak_overflows,
-					backlog->overflows + atomic64_read(&backlog->lost));
+					backlog->overflows + atomic64_read(&work->ring->lost));
 
 	if (pass->is_call) {
 		backlog->has_called = true;
@@ -174,8 +175,8 @@ static enum zenpmu_pass_result zenpmu_pass_act(struct zenpmu_pass *pass,
 		work->snapshot.fill = zenpmu_ring_fill(ring);
 		zenpmu_backlog_snapshot(ring, &work->snapshot);
 		action = zenpmu_policy_action(work->backlog->state, &work->snapshot);
-		if (pass->urgent_only && action.verb != ZENPMU_REPLAY_ONE)
-			return ZENPMU_PASS_DONE;
+		if (pass->hurried && action.verb != ZENPMU_REPLAY_ONE)
+			break;
 		if (action.verb >= ZENPMU_REPLAY_ONE && !zenpmu_pass_may_write(pass, held))
 			return ZENPMU_PASS_ELSEWHERE;
 		if (!zenpmu_action_run(work, action))
@@ -184,16 +185,23 @@ static enum zenpmu_pass_result zenpmu_pass_act(struct zenpmu_pass *pass,
 	return ZENPMU_PASS_MORE;
 }
 
+/* The backlog is full, and can neither grow, be merged, nor go into the ring. */
+static bool zenpmu_pass_is_stuck(const struct zenpmu_work *work)
+{
+	const struct zenpmu_backlog *backlog = work->backlog;
+
+	return backlog->queue.nr_pages >= backlog->limit && !backlog->nr_mergeable &&
+	       work->snapshot.fill + work->snapshot.waiting >= work->ring->size;
+}
+
 /* Leaves the hints for the producers, and ends the stall if nothing is left. */
 static void zenpmu_pass_finish(struct zenpmu_pass *pass, struct zenpmu_work *work)
 {
 	struct zenpmu_backlog *backlog = work->backlog;
 
 	WRITE_ONCE(backlog->busy, pass->result != ZENPMU_PASS_DONE);
-	/* It is full and cannot be merged: more pages are not to be asked for. */
-	if (pass->result == ZENPMU_PASS_DONE && work->snapshot.crowded &&
-	    backlog->queue.nr_pages >= backlog->limit && !backlog->nr_mergeable &&
-	    work->snapshot.fill + work->snapshot.waiting >= work->ring->size)
+	/* Or each sample that is dropped would cost an irq_work too. */
+	if (pass->result == ZENPMU_PASS_DONE && zenpmu_pass_is_stuck(work))
 		WRITE_ONCE(backlog->low_spare, 0);
 
 	if (backlog->queue.nr_entries)
@@ -204,6 +212,7 @@ static void zenpmu_pass_finish(struct zenpmu_pass *pass, struct zenpmu_work *wor
 	backlog->grain = (struct zenpmu_grain){};
 	backlog->check.due = false;
 	backlog->has_read = false;
+	backlog->was_refused = false;
 }
 
 void zenpmu_pass_run(struct zenpmu_pass *pass)
@@ -216,7 +225,8 @@ void zenpmu_pass_run(struct zenpmu_pass *pass)
 		.snapshot.watermark = ring->watermark,
 		.snapshot.largest = READ_ONCE(ring->max_bytes),
 		.snapshot.write = pass->write,
-		.budget = ZENPMU_PASS_BUDGET - pass->spent,
+		.budget = pass->budget,
+		.fresh_budget = pass->budget,
 		.ignores_pause = pass->ignores_pause,
 	};
 
@@ -232,6 +242,8 @@ void zenpmu_pass_run(struct zenpmu_pass *pass)
 			work.backlog->active_at = jiffies;
 		pass->result = zenpmu_pass_act(pass, &work, &held);
 		pass->write = work.snapshot.write;
+		pass->in_guest |= work.in_guest;
+		pass->spent += pass->budget - work.budget;
 		zenpmu_pass_finish(pass, &work);
 	}
 	if (held)

@@ -15,6 +15,9 @@ enum zenpmu_state zenpmu_policy_state(enum zenpmu_state state,
 	case ZENPMU_SIGNAL_ENABLE:
 		state = ZENPMU_HOLDING;
 		break;
+	case ZENPMU_SIGNAL_INTERRUPT:
+		state = max(state, (enum zenpmu_state)ZENPMU_INTERRUPTED);
+		break;
 	case ZENPMU_SIGNAL_ROUND_END:
 		state = max(state, (enum zenpmu_state)ZENPMU_LAST_ROUND);
 		break;
@@ -104,6 +107,9 @@ zenpmu_policy_at_risk(enum zenpmu_state state, const struct zenpmu_snapshot *s,
 		return zenpmu_do(ZENPMU_REPLAY, s->size);
 	if (s->at_risk > target && target >= s->oldest && s->can_merge_at_risk)
 		return zenpmu_do(ZENPMU_MERGE_AT_RISK, target);
+	/* The oldest record may be another task's, and larger than all of these. */
+	if (s->at_risk <= zenpmu_policy_room(s, limit))
+		return zenpmu_do(ZENPMU_REPLAY_AT_RISK, limit);
 	return zenpmu_policy_replay(s, ZENPMU_REPLAY_AT_RISK, limit);
 }
 
@@ -124,7 +130,8 @@ struct zenpmu_action zenpmu_policy_action(enum zenpmu_state state,
 			return action;
 	}
 
-	if (zenpmu_policy_all_fits(s) && (state >= ZENPMU_STOPPING || s->crowded))
+	if (zenpmu_policy_all_fits(s) &&
+	    (state == ZENPMU_INTERRUPTED || state >= ZENPMU_STOPPING || s->crowded))
 		return zenpmu_do(ZENPMU_REPLAY, s->size);
 	if (state == ZENPMU_LAST_READ && s->can_merge && last_room >= s->oldest)
 		return zenpmu_do(ZENPMU_MERGE_FOR_LAST_READ, last_room);

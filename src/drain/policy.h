@@ -29,6 +29,8 @@ enum zenpmu_state {
 	ZENPMU_FLOWING,
 	/* Samples wait, and are replayed as the reader makes room. */
 	ZENPMU_HOLDING,
+	/* The reader has handled a signal, and may switch files after its next read. */
+	ZENPMU_INTERRUPTED,
 	/* A round has ended: the next read is the last for samples at risk. */
 	ZENPMU_LAST_ROUND,
 	/* The reader has disabled its events, and may not read much longer. */
@@ -41,6 +43,7 @@ enum zenpmu_state {
 enum zenpmu_signal {
 	ZENPMU_SIGNAL_NONE,
 	ZENPMU_SIGNAL_READ,		/* it has moved the ring's tail */
+	ZENPMU_SIGNAL_INTERRUPT,	/* it returns from a signal handler */
 	ZENPMU_SIGNAL_ROUND_END,
 	ZENPMU_SIGNAL_DISABLE,
 	ZENPMU_SIGNAL_ENABLE,

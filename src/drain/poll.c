@@ -10,9 +10,9 @@
 
 #include <zenpmu/log.h>
 
-#include "actions.h"
 #include "active.h"
 #include "allowance.h"
+#include "backlog.h"
 #include "poll.h"
 #include "probe.h"
 #include "quota.h"
@@ -24,6 +24,8 @@
 /* The poller's own. */
 static bool polling;
 static unsigned long last_entitled;
+/* Where the last round ran out of time, so that no ring is passed over for long. */
+static unsigned int next_ring;
 /* It comes at every tick. Otherwise only each LINGER, or not at all. */
 static bool ticking;
 /* For the poller to report, since the irq_work should not print. */
@@ -34,8 +36,9 @@ static DECLARE_DELAYED_WORK(poller, zenpmu_poll_work);
 
 /* What one round of the poller has found. */
 struct zenpmu_poll_round {
-	unsigned int passes;
-	bool any_backlog, any_active, has_time, delays_rt_task;
+	struct zenpmu_timeslice slice;
+	unsigned int rings, served;
+	bool any_active;
 };
 
 static void zenpmu_poll_ring(struct zenpmu_ring *ring, struct zenpmu_poll_round *round)
@@ -43,7 +46,6 @@ static void zenpmu_poll_ring(struct zenpmu_ring *ring, struct zenpmu_poll_round 
 	struct zenpmu_backlog *backlog = rcu_dereference(ring->backlog);
 	struct zenpmu_pass pass = {
 		.ring = ring,
-		.urgent_only = !round->has_time,
 		.cpu_is_held_offline = !ring->key.task && !cpu_online(ring->key.cpu),
 	};
 	unsigned long idle;
@@ -55,11 +57,14 @@ static void zenpmu_poll_ring(struct zenpmu_ring *ring, struct zenpmu_poll_round 
 		return;
 	}
 
-	round->any_backlog = true;
-	zenpmu_backlog_grow(ring);
-	round->has_time &= zenpmu_active_run(&pass, &round->passes);
-	round->delays_rt_task |= pass.delays_rt_task;
-	zenpmu_backlog_trim(ring);
+	if (round->rings++ >= next_ring && !round->slice.over) {
+		round->slice.spent += zenpmu_backlog_grow(ring) * COST_PAGE;
+		zenpmu_active_run(&pass, &round->slice);
+		zenpmu_backlog_trim(ring);
+		round->served = round->rings;
+	} else if (!zenpmu_queue_is_empty(&backlog->queue)) {
+		WRITE_ONCE(backlog->active_at, jiffies);
+	}
 
 	idle = jiffies - READ_ONCE(backlog->active_at);
 	if (idle < LINGER)
@@ -75,7 +80,7 @@ static void zenpmu_poll_ring(struct zenpmu_ring *ring, struct zenpmu_poll_round 
 
 static void zenpmu_poll_work(struct work_struct *work)
 {
-	struct zenpmu_poll_round round = { .has_time = true };
+	struct zenpmu_poll_round round = {};
 	struct zenpmu_ring *ring;
 	unsigned int bucket;
 
@@ -93,16 +98,17 @@ static void zenpmu_poll_work(struct work_struct *work)
 	cpus_read_unlock();
 
 	zenpmu_probe_set(round.any_active && jiffies - last_entitled < LINGER);
-	if (polling != round.any_backlog)
+	next_ring = round.slice.over && round.served < round.rings ? round.served : 0;
+	if (polling != !!round.rings)
 		zenpmu_live_add(ZENPMU_LIVE_TIMERS, polling ? -1 : 1);
-	polling = round.any_backlog;
+	polling = round.rings;
 	if (xchg(&was_refused, false) && zenpmu_log_is_due())
 		pr_info("no memory for a backlog, or over its cap: a full ring will drop samples\n");
 
-	if (!round.any_backlog)
+	if (!round.rings)
 		return;
 	WRITE_ONCE(ticking, round.any_active);
-	if (!round.has_time && !round.delays_rt_task)
+	if (round.slice.over && !round.slice.delays_rt_task)
 		queue_delayed_work(zenpmu_drain_wq, &poller, 0);
 	else
 		queue_delayed_work(zenpmu_drain_wq, &poller, round.any_active ? 1 : LINGER);
@@ -142,7 +148,7 @@ void zenpmu_poll_irq_work(struct irq_work *work)
 
 	/* On PREEMPT_RT this runs in a thread, since it allocates. */
 	rcu_read_lock();
-	pass.spent = zenpmu_poll_provide(ring) * COST_PAGE;
+	pass.budget = ZENPMU_PASS_BUDGET - zenpmu_poll_provide(ring) * COST_PAGE;
 	backlog = rcu_dereference(ring->backlog);
 	was_idle = backlog && !READ_ONCE(backlog->queue.nr_entries);
 

@@ -73,6 +73,8 @@ static struct zenpmu_pass zenpmu_probe_read_call(const struct pt_regs *regs, lon
 		call.signal = ZENPMU_SIGNAL_DISABLE;
 	else if (nr == __NR_ioctl && (u32)regs->si == PERF_EVENT_IOC_ENABLE)
 		call.signal = ZENPMU_SIGNAL_ENABLE;
+	else if (nr == __NR_rt_sigreturn)
+		call.signal = ZENPMU_SIGNAL_INTERRUPT;
 	else if (nr == __NR_close && zenpmu_probe_ends_thread(regs->di))
 		call.signal = ZENPMU_SIGNAL_HANG_UP;
 	return call;
@@ -80,10 +82,10 @@ static struct zenpmu_pass zenpmu_probe_read_call(const struct pt_regs *regs, lon
 
 static void zenpmu_probe_sys_enter(void *unused, struct pt_regs *regs, long nr)
 {
+	struct zenpmu_timeslice slice = {};
 	struct zenpmu_pass call = {}, pass;
 	struct mm_struct *mm = current->mm;
 	struct zenpmu_ring *ring;
-	unsigned int count = 0;
 
 	/* What went into a ring on its way out would pass for delivered. */
 	if (nr == __NR_munmap || nr == __NR_exit_group)
@@ -101,8 +103,7 @@ static void zenpmu_probe_sys_enter(void *unused, struct pt_regs *regs, long nr)
 		pass.ring = ring;
 		if (nr == __NR_write && regs->si - ring->address - PAGE_SIZE < ring->size)
 			pass.write = ZENPMU_WRITE_THIS_RING;
-		if (!zenpmu_active_run(&pass, &count))
-			call.urgent_only = true;
+		zenpmu_active_run(&pass, &slice);
 	}
 	rcu_read_unlock();
 }

@@ -186,6 +186,13 @@ static void zenpmu_queue_release(struct zenpmu_queue *q,
 	}
 }
 
+void zenpmu_queue_release_front(struct zenpmu_queue *q)
+{
+	/* A compaction may yet move entries into those pages. */
+	if (!q->compacted)
+		zenpmu_queue_release(q, &q->first, zenpmu_queue_oldest(q));
+}
+
 struct zenpmu_entry *zenpmu_queue_admit(struct zenpmu_queue *q)
 {
 	/* Pairs with zenpmu_queue_end(). NULL if that found the queue closed. */
@@ -218,10 +225,7 @@ void zenpmu_queue_remove(struct zenpmu_queue *q, struct zenpmu_entry *entry)
 		q->has_gaps = true;
 	list_del(&entry->list);
 	WRITE_ONCE(q->nr_entries, q->nr_entries - 1);
-
-	/* A compaction may yet move entries into the pages at the front. */
-	if (!q->compacted)
-		zenpmu_queue_release(q, &q->first, zenpmu_queue_oldest(q));
+	zenpmu_queue_release_front(q);
 }
 
 void zenpmu_queue_rewind(struct zenpmu_queue *q)
@@ -285,7 +289,7 @@ size_t zenpmu_queue_compact_step(struct zenpmu_queue *q)
 	}
 	if (!q->cursor) {
 		q->compacted = NULL;
-		zenpmu_queue_release(q, &q->first, zenpmu_queue_oldest(q));
+		zenpmu_queue_release_front(q);
 		return 0;
 	}
 

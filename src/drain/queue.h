@@ -146,6 +146,8 @@ struct zenpmu_page *zenpmu_queue_take_released(struct zenpmu_queue *q);
 /* Returns the next new entry, now the last in the list, or NULL. */
 struct zenpmu_entry *zenpmu_queue_admit(struct zenpmu_queue *q);
 void zenpmu_queue_remove(struct zenpmu_queue *q, struct zenpmu_entry *entry);
+/* Releases some of the pages before the oldest entry. Each removal does too. */
+void zenpmu_queue_release_front(struct zenpmu_queue *q);
 
 static inline struct zenpmu_entry *zenpmu_queue_oldest(struct zenpmu_queue *q)
 {

@@ -279,7 +279,10 @@ zenpmu_replay(struct zenpmu_ring *ring, const struct zenpmu_replay_request *requ
 	zenpmu_replay_load(&replay, request->entry, type);
 	reaches_start = zenpmu_replay_reaches_start(&replay, ring);
 
-	/* In an interrupt of a KVM guest, older kernels call any sample its. */
+	/*
+	 * In an interrupt of a KVM guest, some kernels label any sample as the
+	 * guest's. That must wait, unless the callback can put it right.
+	 */
 	if (in_hardirq() && current->flags & PF_VCPU &&
 	    !(reaches_start && replay.rest_bytes)) {
 		result.postponed = true;

@@ -44,6 +44,7 @@ struct zenpmu_ring {
 
 	struct zenpmu_backlog __rcu *backlog;	/* only around a stall */
 	u32 max_bytes;		/* of a sample that may wait; only grows */
+	atomic64_t lost;	/* drops that no LOST record has told of yet */
 	unsigned long retry_at;	/* in jiffies, after memory was refused */
 
 	/* Guards the backlog's consumer side, and all down to @dead. */
@@ -57,6 +58,7 @@ struct zenpmu_ring {
 	struct hlist_node hash_entry;
 	struct hlist_node active_entry;
 	struct irq_work irq_work;
+	struct work_struct local_work;
 	struct rcu_work free_work;
 };
 

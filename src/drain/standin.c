@@ -23,8 +23,6 @@ int zenpmu_standin_init(void)
 		struct perf_event *output = &per_cpu_ptr(zenpmu_standins, cpu)->output;
 
 		output->pending_irq = IRQ_WORK_INIT_HARD(zenpmu_standin_pending_irq);
-		/* Whatever the CPU is running now has no part in a replay. */
-		output->attr.exclude_guest = 1;
 	}
 	return 0;
 }

@@ -1,7 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
 /* The exclude bits: user and kernel mode, host and guest. */
-#include <linux/kvm.h>
-#include <string.h>
 #include <unistd.h>
 
 #include "lib/counting.h"
@@ -9,7 +7,6 @@
 
 #define SYSTEM_CALLS		(2000 / (int)kernel_cost())
 #define GUEST_INSTRUCTIONS	2000000
-#define GUEST_MEMORY		4096
 
 /* The events that split one count in two. */
 enum side { FIRST, SECOND, BOTH, NEITHER, SIDES };
@@ -74,46 +71,17 @@ static void host_alone(void)
 
 static int vcpu;
 
-/* A real-mode guest that counts ECX down and halts. */
-static void create_guest(void)
-{
-	static const uint8_t code[] = {
-		0x66, 0x49,	/* 1: dec %ecx */
-		0x75, 0xfc,	/* jnz 1b */
-		0xf4,		/* hlt */
-	};
-	static uint8_t memory[GUEST_MEMORY]
-		__attribute__((__aligned__(GUEST_MEMORY)));
-	struct kvm_userspace_memory_region region = {
-		.memory_size = sizeof(memory),
-		.userspace_addr = (uintptr_t)memory,
-	};
-	int vm = create_vm();
-	struct kvm_sregs sregs;
-
-	memcpy(memory, code, sizeof(code));
-	kvm_call(vm, KVM_SET_USER_MEMORY_REGION, &region);
-	vcpu = kvm_call(vm, KVM_CREATE_VCPU, NULL);
-	kvm_call(vcpu, KVM_GET_SREGS, &sregs);
-	sregs.cs.base = 0;
-	sregs.cs.selector = 0;
-	kvm_call(vcpu, KVM_SET_SREGS, &sregs);
-}
-
 static void work_and_run_guest(void)
 {
-	struct kvm_regs regs = { .rcx = GUEST_INSTRUCTIONS / 2, .rflags = 2 };
-
 	work();
-	kvm_call(vcpu, KVM_SET_REGS, &regs);
-	kvm_call(vcpu, KVM_RUN, NULL);
+	run_guest(vcpu, GUEST_INSTRUCTIONS);
 }
 
 static void with_guest(void)
 {
 	uint64_t counts[SIDES];
 
-	create_guest();
+	vcpu = create_guest();
 	/* The first run faults the guest's memory in. */
 	work_and_run_guest();
 	count_sides(counts, false, work_and_run_guest);

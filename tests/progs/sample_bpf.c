@@ -107,6 +107,8 @@ static void check_verdict(const char *name, int mask, int always, int kept)
 	check_eq(kept, sampler_collect(&sampler), "%s: it is obeyed", name);
 	check_eq(kept * usual_period(), sampler.seen.period,
 		 "%s: the samples have their own periods", name);
+	check(!kept || (sampler.seen.last_time && !sampler.seen.out_of_order),
+	      "%s: and their own times", name);
 	check_eq(PERIODS, overflows_of(sampler.fd),
 		 "%s: the count is undisturbed", name);
 	sampler_close(&sampler);

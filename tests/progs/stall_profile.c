@@ -2,6 +2,7 @@
 /* Samples that carry their period give the true profile after any stall. */
 #include <err.h>
 #include <inttypes.h>
+#include <signal.h>
 #include <sys/prctl.h>
 #include <unistd.h>
 
@@ -208,6 +209,24 @@ static void passed_over(void)
 	stall_close(&stall);
 }
 
+static void ignore_signal(int)
+{
+}
+
+/* perf record --switch-output reads once after its signal, and begins a new file. */
+static void signalled(void)
+{
+	struct stall stall = stall_open(stall_attr("zenpmu", true), SCOPE_TASK);
+
+	stall_run(&stall, run_phases, RINGFUL * 7 / 8);
+	check(wait_until(PATIENCE_MS, live("probes") && ledger("queued")),
+	      "samples that the ring could hold leave its last quarter alone");
+	signal(SIGUSR2, ignore_signal);
+	raise(SIGUSR2);
+	check_eq(0, ledger("queued"), "until the reader has handled a signal");
+	stall_close(&stall);
+}
+
 int main(int argc, char **argv)
 {
 	static const struct scenario scenarios[] = {
@@ -218,6 +237,7 @@ int main(int argc, char **argv)
 		{ "hang_up", hang_up },
 		{ "silent_reader", silent_reader },
 		{ "fine_again", fine_again },
+		{ "signalled", signalled },
 		{ "lone_record", lone_record },
 		{ "passed_over", passed_over },
 	};

@@ -54,6 +54,11 @@ static void run_step(uint64_t code)
 	phases[code % PHASES](code / PHASES * usual_period());
 }
 
+static void run_half_periods(uint64_t halves)
+{
+	spin_periods(halves / 2.0);
+}
+
 static struct schedule draw_schedule(void)
 {
 	static const unsigned int backlog_sizes[] = { 16, 64, 8192, 8192 };
@@ -121,6 +126,8 @@ static struct result play(const struct schedule *s, const char *pmu)
 
 	attr.type = pmu_type(pmu);
 	stall = stall_open_pages(attr, s->scope, s->pages);
+	/* So that no overflow falls just where a step ends, on either side. */
+	stall_run(&stall, run_half_periods, 1);
 	take_turn(&stall, UINT64_MAX);
 	stall.sampler.seen = (struct ring_totals) {};
 	memset(stall.weight, 0, sizeof(stall.weight));
@@ -161,15 +168,6 @@ static double error_of(const struct schedule *s, const struct result *result)
 	return worst;
 }
 
-/* Where one phase ends and the next begins, a sample may fall on either side. */
-static bool has_same_phases(const struct result *a, const struct result *b)
-{
-	for (int i = 0; i < PHASES; i++)
-		if (fabs(a->weight[i] - b->weight[i]) > usual_period())
-			return false;
-	return true;
-}
-
 static void fault(uint64_t *count, const char *what, const struct schedule *s,
 		  const struct result *cpu, const struct result *ours)
 {
@@ -181,6 +179,13 @@ static void fault(uint64_t *count, const char *what, const struct schedule *s,
 	     error_of(s, cpu), ours->samples, ours->lost, error_of(s, ours), ours->merged);
 }
 
+/* A backlog smaller than the ring's last quarter leaves no room for a last read. */
+static bool must_lose_nothing(const struct schedule *s)
+{
+	return s->attr.sample_type & PERF_SAMPLE_PERIOD &&
+	       (s->ending == READS_ON || (s->ending == HANGS_UP && s->backlog_kb > 16));
+}
+
 static void judge(const struct schedule *s, const struct result *cpu,
 		  const struct result *ours)
 {
@@ -189,13 +194,13 @@ static void judge(const struct schedule *s, const struct result *cpu,
 		if (ours->merged)
 			fault(&score.merged_needlessly, "merged", s, cpu, ours);
 		else if (ours->lost || ours->samples != cpu->samples ||
-			 !has_same_phases(cpu, ours))
+			 memcmp(cpu->weight, ours->weight, sizeof(ours->weight)))
 			fault(&score.other_samples, "other samples", s, cpu, ours);
 		return;
 	}
 
 	score.lossy++;
-	/* A full ring keeps room for one more sample, and may hold a LOST record. */
+	/* A full ring keeps room for one more sample, or for a LOST record. */
 	if (ours->samples + 2 < cpu->samples)
 		fault(&score.fewer, "fewer samples", s, cpu, ours);
 	/*
@@ -204,7 +209,7 @@ static void judge(const struct schedule *s, const struct result *cpu,
 	 * luck on either driver, and all we can ask is that less is missing.
 	 */
 	if (ours->lost) {
-		if (s->ending != READS_ONCE && s->attr.sample_type & PERF_SAMPLE_PERIOD)
+		if (must_lose_nothing(s))
 			fault(&score.further, "lost some", s, cpu, ours);
 		return;
 	}

@@ -2,6 +2,7 @@
 #include <err.h>
 #include <fcntl.h>
 #include <linux/kvm.h>
+#include <string.h>
 #include <sys/ioctl.h>
 #include <unistd.h>
 
@@ -25,4 +26,40 @@ int create_vm(void)
 	vm = kvm_call(kvm, KVM_CREATE_VM, NULL);
 	close(kvm);
 	return vm;
+}
+
+/* A real-mode guest that counts ECX down and halts. */
+int create_guest(void)
+{
+	static const uint8_t code[] = {
+		0x66, 0x49,	/* 1: dec %ecx */
+		0x75, 0xfc,	/* jnz 1b */
+		0xf4,		/* hlt */
+	};
+	static uint8_t memory[GUEST_MEMORY]
+		__attribute__((__aligned__(GUEST_MEMORY)));
+	struct kvm_userspace_memory_region region = {
+		.memory_size = sizeof(memory),
+		.userspace_addr = (uintptr_t)memory,
+	};
+	int vm = create_vm();
+	struct kvm_sregs sregs;
+	int vcpu;
+
+	memcpy(memory, code, sizeof(code));
+	kvm_call(vm, KVM_SET_USER_MEMORY_REGION, &region);
+	vcpu = kvm_call(vm, KVM_CREATE_VCPU, NULL);
+	kvm_call(vcpu, KVM_GET_SREGS, &sregs);
+	sregs.cs.base = 0;
+	sregs.cs.selector = 0;
+	kvm_call(vcpu, KVM_SET_SREGS, &sregs);
+	return vcpu;
+}
+
+void run_guest(int vcpu, uint64_t instructions)
+{
+	struct kvm_regs regs = { .rcx = instructions / 2, .rflags = 2 };
+
+	kvm_call(vcpu, KVM_SET_REGS, &regs);
+	kvm_call(vcpu, KVM_RUN, NULL);
 }
