@@ -3,6 +3,7 @@
 # title: Unmapping the ring frees the backlog
 # runs: host-safe
 # also: 6.1 latest
+# variants: borrow
 . "$(dirname "$0")/lib/driver.sh"
 
 plan 1

@@ -48,8 +48,8 @@ void zenpmu_drain_bypass_end(struct perf_event *event, u64 begin, u64 weight,
 void zenpmu_drain_skip(struct perf_event *event, u64 periods);
 
 /*
- * From the PMU's add and del, if it is ours. The first has the ring found before
- * the first overflow; the second is for the pause_drain knob.
+ * From the PMU's add and del, if it is ours. The first has the ring found
+ * before the first overflow; the second is for the pause_drain knob.
  */
 void zenpmu_drain_sched_in(struct perf_event *event);
 void zenpmu_drain_sched_out(struct perf_event *event);

@@ -3,8 +3,8 @@
 #include "account.h"
 
 /* A carry is its overflows in the low bits and their weight above: one word. */
-#define CARRY_BITS	4
-#define CARRY_MASK	(BIT_ULL(CARRY_BITS) - 1)
+#define CARRY_BITS 4
+#define CARRY_MASK (BIT_ULL(CARRY_BITS) - 1)
 
 static_assert(ZENPMU_MAX_CARRY <= CARRY_MASK);
 
@@ -130,7 +130,7 @@ bool zenpmu_account_must_settle(struct zenpmu_ring *ring)
 	struct zenpmu_stream *stream;
 
 	lockdep_assert_held(&ring->lock);
-	stream = list_first_entry_or_null(&ring->unsettled, struct zenpmu_stream,
+	stream = list_first_entry_or_null(&ring->unsettled, typeof(*stream),
 					  unsettled_entry);
 	return stream &&
 	       (stream->lost_delta ||
@@ -155,7 +155,8 @@ void zenpmu_account_settle(struct zenpmu_ring *ring)
 			unread->overflows = 0;
 		}
 		if (unread->overflows)
-			list_move_tail(&stream->unsettled_entry, &ring->unsettled);
+			list_move_tail(&stream->unsettled_entry,
+				       &ring->unsettled);
 	}
 	zenpmu_account_lost(stream, stream->event, stream->lost_delta);
 	stream->lost_delta = 0;

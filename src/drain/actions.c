@@ -7,13 +7,14 @@
 #include "names.h"
 #include "replay.h"
 
-#define COST_VISIT	40
-#define COST_TASK	250
-#define COST_MERGE	250
-#define COST_REPLAY	2400
+#define COST_VISIT 40
+#define COST_TASK 250
+#define COST_MERGE 250
+#define COST_REPLAY 2400
 
 /* Returns whether the sweep has to be started, and is not merely taken up. */
-static bool zenpmu_action_begins(struct zenpmu_backlog *backlog, enum zenpmu_sweep sweep)
+static bool zenpmu_action_begins(struct zenpmu_backlog *backlog,
+				 enum zenpmu_sweep sweep)
 {
 	if (backlog->sweep == sweep)
 		return false;
@@ -39,17 +40,18 @@ static bool zenpmu_action_task_changed(struct zenpmu_work *work,
 	if (entry->tid != check->tid || entry->task_hash != check->task_hash) {
 		check->tid = entry->tid;
 		check->task_hash = entry->task_hash;
-		check->changed = zenpmu_names_changed(entry->tid, entry->task_hash);
+		check->changed =
+			zenpmu_names_changed(entry->tid, entry->task_hash);
 		work->budget -= COST_TASK;
 	}
 	return check->changed;
 }
 
 /*
- * Samples at risk overtake the others, and are merged. Neither may happen to one
- * that has no period: its reader may rely on their number and order. perf takes
- * the differences between counts in the order in which it gets them, so samples
- * that carry counts are at risk all together or not at all.
+ * Samples at risk overtake the others, and are merged. Neither may happen to
+ * one that has no period: its reader may rely on their number and order. perf
+ * takes the differences between counts in the order in which it gets them, so
+ * samples that carry counts are at risk all together or not at all.
  */
 static void zenpmu_action_check_entry(struct zenpmu_work *work,
 				      struct zenpmu_entry *entry)
@@ -115,14 +117,17 @@ static void zenpmu_action_compact(struct zenpmu_work *work)
 	}
 
 	while (q->compacted && work->budget > 0) {
-		if (!q->cursor || zenpmu_action_affords(work, q->cursor->payload_bytes))
-			work->budget -= 3 * COST_VISIT + zenpmu_queue_compact_step(q);
+		if (!q->cursor ||
+		    zenpmu_action_affords(work, q->cursor->payload_bytes))
+			work->budget -=
+				3 * COST_VISIT + zenpmu_queue_compact_step(q);
 	}
 	if (!q->compacted)
 		backlog->sweep = ZENPMU_SWEEP_NONE;
 }
 
-static void zenpmu_action_merged(struct zenpmu_work *work, struct zenpmu_merged merged,
+static void zenpmu_action_merged(struct zenpmu_work *work,
+				 struct zenpmu_merged merged,
 				 unsigned int cause)
 {
 	struct zenpmu_stream *stream = zenpmu_entry_stream(merged.kept);
@@ -155,10 +160,11 @@ static void zenpmu_action_merge(struct zenpmu_work *work, unsigned int cause,
 		struct zenpmu_merged merged;
 
 		/* The end of the queue clears the sweep's table. */
-		work->budget -= backlog->queue.cursor ? 2 * COST_VISIT :
-							sizeof(backlog->merge.last);
-		merged = zenpmu_merge_step(&backlog->merge, &backlog->queue, grain,
-					   at_risk);
+		work->budget -= backlog->queue.cursor ?
+					2 * COST_VISIT :
+					sizeof(backlog->merge.last);
+		merged = zenpmu_merge_step(&backlog->merge, &backlog->queue,
+					   grain, at_risk);
 		if (merged.kept)
 			zenpmu_action_merged(work, merged, cause);
 	}
@@ -186,10 +192,11 @@ static void zenpmu_action_note_stall(struct zenpmu_backlog *backlog,
 }
 
 /*
- * perf record --aio leaves without emptying the ring. So once the reader has come
- * back, and its last read may be behind it, a replayed sample goes on reading as
- * lost until the tail has passed it. That takes the probe, which brings the
- * figure up to date as the reader enters the system call that asks for it.
+ * perf record --aio leaves without emptying the ring. So once the reader has
+ * come back, and its last read may be behind it, a replayed sample goes on
+ * reading as lost until the tail has passed it. That takes the probe, which
+ * brings the figure up to date as the reader enters the system call that asks
+ * for it.
  */
 static void zenpmu_action_refund(struct zenpmu_work *work,
 				 struct zenpmu_stream *stream, u64 overflows)
@@ -199,12 +206,15 @@ static void zenpmu_action_refund(struct zenpmu_work *work,
 	if (backlog->has_read && backlog->has_called &&
 	    stream->key.ring == work->ring &&
 	    atomic_long_read(&zenpmu_live[ZENPMU_LIVE_PROBES]))
-		zenpmu_account_unread(work->ring, stream, overflows, backlog->batch);
+		zenpmu_account_unread(work->ring, stream, overflows,
+				      backlog->batch);
 	else
 		zenpmu_account_lost(stream, stream->event, -overflows);
 }
 
-/* No later sample may come to take the carry, so the stream's last entry does. */
+/*
+ * No later sample may come to take the carry, so the stream's last entry does.
+ */
 static void zenpmu_action_take_carry(struct zenpmu_backlog *backlog,
 				     struct zenpmu_entry *entry)
 {
@@ -213,7 +223,7 @@ static void zenpmu_action_take_carry(struct zenpmu_backlog *backlog,
 
 	if (likely(!atomic64_read(&stream->carry)) ||
 	    zenpmu_ledger_read(stream->config.ledger, ZENPMU_QUEUED) >
-	    entry->overflows + ZENPMU_MAX_CARRY)
+		    entry->overflows + ZENPMU_MAX_CARRY)
 		return;
 	carry = zenpmu_account_take_carry(stream);
 	entry->overflows += carry.overflows;
@@ -222,7 +232,8 @@ static void zenpmu_action_take_carry(struct zenpmu_backlog *backlog,
 }
 
 /* Returns whether the entry is done with, delivered or not. */
-static bool zenpmu_action_output(struct zenpmu_work *work, struct zenpmu_entry *entry)
+static bool zenpmu_action_output(struct zenpmu_work *work,
+				 struct zenpmu_entry *entry)
 {
 	struct zenpmu_stream *stream = zenpmu_entry_stream(entry);
 	struct zenpmu_ledger *ledger = stream->config.ledger;
@@ -231,9 +242,16 @@ static bool zenpmu_action_output(struct zenpmu_work *work, struct zenpmu_entry *
 	struct zenpmu_ring *ring = work->ring;
 	struct zenpmu_replay_request request = {
 		.entry = entry,
-		/* Until the reader is back, the room is better spent on samples. */
-		.lost = backlog->has_read || is_last ? atomic64_read(&ring->lost) : 0,
-		/* A wake-up visits every event of the ring, so there are few. */
+		/*
+		 * Until the reader is back, the room is better spent on
+		 * samples.
+		 */
+		.lost = backlog->has_read || is_last ?
+				atomic64_read(&ring->lost) :
+				0,
+		/*
+		 * A wake-up visits every event of the ring, so there are few.
+		 */
 		.wake = !backlog->has_woken || is_last,
 	};
 	struct zenpmu_replay_result result = {};
@@ -253,8 +271,9 @@ static bool zenpmu_action_output(struct zenpmu_work *work, struct zenpmu_entry *
 		return false;
 	/*
 	 * The core may have needed room for a LOST record of its own too. Each
-	 * try adds to that record, so the next waits for a read. If even an empty
-	 * ring refuses, as a paused one does, there is nothing to wait for.
+	 * try adds to that record, so the next waits for a read. If even an
+	 * empty ring refuses, as a paused one does, there is nothing to wait
+	 * for.
 	 */
 	if (!fails && !result.written && zenpmu_ring_fill(ring)) {
 		backlog->was_refused = true;
@@ -273,8 +292,10 @@ static bool zenpmu_action_output(struct zenpmu_work *work, struct zenpmu_entry *
 			zenpmu_ledger_add(ledger, ZENPMU_RESTAMPED, 1);
 		zenpmu_action_refund(work, stream, sum.overflows);
 	} else {
-		zenpmu_account_dropped(stream, fails ? ZENPMU_DROPPED_EMIT_FAILED :
-						       ZENPMU_DROPPED_RING_FULL, sum);
+		zenpmu_account_dropped(stream,
+				       fails ? ZENPMU_DROPPED_EMIT_FAILED :
+					       ZENPMU_DROPPED_RING_FULL,
+				       sum);
 		/* The core's own LOST record will tell of one. */
 		atomic64_add(sum.overflows - !fails, &ring->lost);
 	}
@@ -292,7 +313,8 @@ static bool zenpmu_action_replay_entry(struct zenpmu_work *work,
 	bool here, done = true;
 
 	raw_spin_lock(&stream->lock);
-	here = stream->event && zenpmu_ring_is(ring, READ_ONCE(stream->event->rb));
+	here = stream->event &&
+	       zenpmu_ring_is(ring, READ_ONCE(stream->event->rb));
 	if (here)
 		done = zenpmu_action_output(work, entry);
 	raw_spin_unlock(&stream->lock);
@@ -305,12 +327,15 @@ static bool zenpmu_action_replay_entry(struct zenpmu_work *work,
 	}
 	work->budget -= COST_REPLAY + entry->record_bytes / 2;
 	work->backlog->check.replayed++;
-	/* Last, or the queue could look empty to an NMI, which would overtake it. */
+	/*
+	 * Last, or the queue could look empty to an NMI, which would overtake
+	 * it.
+	 */
 	zenpmu_backlog_remove(work->backlog, entry);
 
 	/*
-	 * If we have interrupted another writer, the core publishes the head only
-	 * when that one is done. Until then we cannot see the room shrink.
+	 * If we have interrupted another writer, the core publishes the head
+	 * only when that one is done. Until then we cannot see the room shrink.
 	 */
 	return !here || zenpmu_ring_head(ring) != head;
 }
@@ -330,7 +355,8 @@ static struct zenpmu_entry *zenpmu_action_next_at_risk(struct zenpmu_work *work)
 	return NULL;
 }
 
-static bool zenpmu_action_replay(struct zenpmu_work *work, struct zenpmu_action action)
+static bool zenpmu_action_replay(struct zenpmu_work *work,
+				 struct zenpmu_action action)
 {
 	struct zenpmu_backlog *backlog = work->backlog;
 	struct zenpmu_snapshot *snapshot = &work->snapshot;
@@ -338,14 +364,15 @@ static bool zenpmu_action_replay(struct zenpmu_work *work, struct zenpmu_action 
 	bool any = false;
 
 	while (work->budget > 0 && (!at_risk || backlog->at_risk_bytes)) {
-		struct zenpmu_entry *entry = at_risk ?
-					     zenpmu_action_next_at_risk(work) :
-					     zenpmu_queue_oldest(&backlog->queue);
+		struct zenpmu_entry *entry =
+			at_risk ? zenpmu_action_next_at_risk(work) :
+				  zenpmu_queue_oldest(&backlog->queue);
 
 		if (!entry)
 			return any || work->budget <= 0;
 		snapshot->fill = zenpmu_ring_fill(work->ring);
-		if (!zenpmu_policy_may_replay(snapshot, action.bytes, entry->record_bytes))
+		if (!zenpmu_policy_may_replay(snapshot, action.bytes,
+					      entry->record_bytes))
 			return any;
 		if (!zenpmu_action_affords(work, entry->record_bytes))
 			break;
@@ -375,7 +402,8 @@ bool zenpmu_action_run(struct zenpmu_work *work, struct zenpmu_action action)
 		zenpmu_action_compact(work);
 		break;
 	case ZENPMU_MERGE_FOR_MEMORY:
-		zenpmu_action_merge(work, ZENPMU_MERGED_FOR_MEMORY, &backlog->memory_bytes,
+		zenpmu_action_merge(work, ZENPMU_MERGED_FOR_MEMORY,
+				    &backlog->memory_bytes,
 				    zenpmu_backlog_memory_target(work->ring));
 		break;
 	case ZENPMU_MERGE_FOR_LAST_READ:
@@ -383,8 +411,8 @@ bool zenpmu_action_run(struct zenpmu_work *work, struct zenpmu_action action)
 				    &backlog->record_bytes, action.bytes);
 		break;
 	case ZENPMU_MERGE_AT_RISK:
-		zenpmu_action_merge(work, ZENPMU_MERGED_AT_RISK, &backlog->at_risk_bytes,
-				    action.bytes);
+		zenpmu_action_merge(work, ZENPMU_MERGED_AT_RISK,
+				    &backlog->at_risk_bytes, action.bytes);
 		break;
 	case ZENPMU_REPLAY_ONE:
 	case ZENPMU_REPLAY_AT_RISK:

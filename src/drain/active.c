@@ -11,13 +11,13 @@
  * another task needs the CPU; but a busy host always has one, and a few passes
  * are run regardless.
  */
-#define MIN_SLICE	(8L * ZENPMU_PASS_BUDGET)
-#define MAX_SLICE	(4096L * ZENPMU_PASS_BUDGET)
+#define MIN_SLICE (8L * ZENPMU_PASS_BUDGET)
+#define MAX_SLICE (4096L * ZENPMU_PASS_BUDGET)
 /* A task that is moving between CPUs, or exiting, is not chased for long. */
-#define MAX_MISSES	4
+#define MAX_MISSES 4
 
 DEFINE_HASHTABLE(zenpmu_active_rings, ZENPMU_ACTIVE_BITS);
-static DEFINE_RAW_SPINLOCK(active_lock);	/* inside ring->lock */
+static DEFINE_RAW_SPINLOCK(active_lock); /* inside ring->lock */
 
 struct workqueue_struct *zenpmu_drain_wq;
 
@@ -61,7 +61,9 @@ static void zenpmu_active_stop(struct zenpmu_ring *ring, bool for_good)
 	raw_spin_lock_irqsave(&ring->lock, flags);
 	ring->dead |= for_good;
 	backlog = zenpmu_ring_backlog(ring);
-	/* Closing the queue settles the race with a producer that has seen it. */
+	/*
+	 * Closing the queue settles the race with a producer that has seen it.
+	 */
 	if (backlog && !for_good &&
 	    (ring->nr_paused || !list_empty(&ring->unsettled) ||
 	     !zenpmu_queue_close(&backlog->queue)))
@@ -102,8 +104,8 @@ static int zenpmu_active_cpu(struct zenpmu_ring *ring)
 }
 
 /*
- * Sweeps run here, so that only the writing interrupts the profiled CPU. Returns
- * whether there is more to do.
+ * Sweeps run here, so that only the writing interrupts the profiled CPU.
+ * Returns whether there is more to do.
  */
 static bool zenpmu_active_step(struct zenpmu_pass *pass, unsigned int *misses)
 {
@@ -132,10 +134,15 @@ void zenpmu_active_run(struct zenpmu_pass *pass, struct zenpmu_timeslice *slice)
 
 	lockdep_assert_irqs_enabled();
 	do {
-		/* With no budget, a pass only takes note of what the reader does. */
+		/*
+		 * With no budget, a pass only takes note of what the reader
+		 * does.
+		 */
 		pass->hurried = slice->over;
-		pass->budget = slice->over && pass->write != ZENPMU_WRITE_THIS_RING ?
-			       0 : ZENPMU_PASS_BUDGET;
+		pass->budget = slice->over && pass->write !=
+						       ZENPMU_WRITE_THIS_RING ?
+				       0 :
+				       ZENPMU_PASS_BUDGET;
 		pass->spent = 0;
 		more = zenpmu_active_step(pass, &misses);
 
@@ -148,8 +155,8 @@ void zenpmu_active_run(struct zenpmu_pass *pass, struct zenpmu_timeslice *slice)
 }
 
 /*
- * A busy vCPU is in its guest at nearly every interrupt. A worker on its CPU gets
- * it out of there, and can then write the ring.
+ * A busy vCPU is in its guest at nearly every interrupt. A worker on its CPU
+ * gets it out of there, and can then write the ring.
  */
 void zenpmu_active_local_work(struct work_struct *work)
 {

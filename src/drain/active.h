@@ -36,7 +36,8 @@ struct zenpmu_timeslice {
  * Runs passes on @pass->ring, each on a CPU where it can get on, and with
  * interrupts on in between. It sets their budget.
  */
-void zenpmu_active_run(struct zenpmu_pass *pass, struct zenpmu_timeslice *slice);
+void zenpmu_active_run(struct zenpmu_pass *pass,
+		       struct zenpmu_timeslice *slice);
 
 /* The function of ring->local_work. */
 void zenpmu_active_local_work(struct work_struct *work);

@@ -8,13 +8,13 @@
 
 #include "allowance.h"
 
-#define ALLOWANCE	(30 * HZ)
-#define TERM		(300 * HZ)
-#define MAX_ACCOUNTS	64
+#define ALLOWANCE (30 * HZ)
+#define TERM (300 * HZ)
+#define MAX_ACCOUNTS 64
 
 struct account {
 	kuid_t uid;
-	unsigned long opened, paid_until, spent;	/* in jiffies */
+	unsigned long opened, paid_until, spent; /* in jiffies */
 };
 
 static struct account accounts[MAX_ACCOUNTS];

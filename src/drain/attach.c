@@ -1,8 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
  * A stream's life, and attaching it to its event's ring. Only the event that
- * owns a ring hears of its mapping, and then under mmap_lock. So finding the ring
- * is left to a worker, which a producer calls when it sees event->rb change.
+ * owns a ring hears of its mapping, and then under mmap_lock. So finding the
+ * ring is left to a worker, which a producer calls when it sees event->rb
+ * change.
  */
 #include <linux/jhash.h>
 #include <linux/sched/mm.h>
@@ -46,14 +47,18 @@ static void zenpmu_attach_leave(struct zenpmu_stream *stream)
 	zenpmu_mapping_put(ring);
 }
 
-static void zenpmu_attach_join(struct zenpmu_stream *stream, struct zenpmu_ring *ring)
+static void zenpmu_attach_join(struct zenpmu_stream *stream,
+			       struct zenpmu_ring *ring)
 {
 	struct zenpmu_backlog *backlog;
 
 	raw_spin_lock_irq(&ring->lock);
 	list_add_tail(&stream->ring_entry, &ring->streams);
 	WRITE_ONCE(stream->key.ring, ring);
-	/* All the streams that were attached may have hung up, but not this one. */
+	/*
+	 * All the streams that were attached may have hung up, but not this
+	 * one.
+	 */
 	backlog = zenpmu_ring_backlog(ring);
 	if (backlog && backlog->state == ZENPMU_LAST_READ)
 		backlog->state = ZENPMU_HOLDING;
@@ -80,7 +85,8 @@ static void zenpmu_attach_follow_pause(struct zenpmu_stream *stream)
 		;
 }
 
-static struct zenpmu_ring *zenpmu_attach_find(struct zenpmu_stream *stream, const void *rb)
+static struct zenpmu_ring *zenpmu_attach_find(struct zenpmu_stream *stream,
+					      const void *rb)
 {
 	struct zenpmu_ring_key key = {
 		.rb = rb,
@@ -105,8 +111,8 @@ static struct zenpmu_ring *zenpmu_attach_find(struct zenpmu_stream *stream, cons
 /* The stream's close cancels this, so its event is open throughout. */
 static void zenpmu_attach_work(struct work_struct *work)
 {
-	struct zenpmu_stream *stream = container_of(to_delayed_work(work),
-						    typeof(*stream), look_work);
+	struct zenpmu_stream *stream =
+		container_of(to_delayed_work(work), typeof(*stream), look_work);
 	struct zenpmu_ring *ring = zenpmu_attach_ring(stream);
 	const void *rb;
 
@@ -119,7 +125,8 @@ static void zenpmu_attach_work(struct work_struct *work)
 		ring = zenpmu_attach_find(stream, rb);
 		if (IS_ERR(ring)) {
 			WRITE_ONCE(stream->must_look, true);
-			queue_delayed_work(zenpmu_drain_wq, &stream->look_work, 1);
+			queue_delayed_work(zenpmu_drain_wq, &stream->look_work,
+					   1);
 			return;
 		}
 		if (ring)
@@ -131,7 +138,8 @@ static void zenpmu_attach_work(struct work_struct *work)
 
 static void zenpmu_attach_irq_work(struct irq_work *work)
 {
-	struct zenpmu_stream *stream = container_of(work, typeof(*stream), look_irq_work);
+	struct zenpmu_stream *stream =
+		container_of(work, typeof(*stream), look_irq_work);
 
 	queue_delayed_work(zenpmu_drain_wq, &stream->look_work, 0);
 }
@@ -165,8 +173,9 @@ static bool zenpmu_attach_may_queue(const struct perf_event *event)
 	       !(attr->inherit && (event->cpu < 0 || attr->inherit_stat));
 }
 
-struct zenpmu_stream *zenpmu_stream_open(struct perf_event *event,
-					 const struct zenpmu_stream_config *config)
+struct zenpmu_stream *
+zenpmu_stream_open(struct perf_event *event,
+		   const struct zenpmu_stream_config *config)
 {
 	const struct perf_event_attr *attr = &event->attr;
 	struct zenpmu_stream *stream;
@@ -181,10 +190,13 @@ struct zenpmu_stream *zenpmu_stream_open(struct perf_event *event,
 		stream->task = get_task_struct(event->hw.target);
 	stream->key = (struct zenpmu_merge_key){
 		.id = event->id,
-		.attr_hash = jhash2((const u32 *)attr, sizeof(*attr) / sizeof(u32), 0),
-		.allowed = attr->sample_type & PERF_SAMPLE_PERIOD && !config->steady,
+		.attr_hash = jhash2((const u32 *)attr,
+				    sizeof(*attr) / sizeof(u32), 0),
+		.allowed = attr->sample_type & PERF_SAMPLE_PERIOD &&
+			   !config->steady,
 		.cumulative = attr->sample_type & PERF_SAMPLE_READ,
-		.per_task = attr->sample_type & PERF_SAMPLE_READ && attr->inherit,
+		.per_task = attr->sample_type & PERF_SAMPLE_READ &&
+			    attr->inherit,
 	};
 	stream->uid = zenpmu_quota_current_uid();
 	stream->privileged = zenpmu_quota_current_is_privileged();
@@ -226,14 +238,18 @@ void zenpmu_stream_close(struct zenpmu_stream *stream)
 	/* In this order, since each may start the next. */
 	irq_work_sync(&stream->look_irq_work);
 	cancel_delayed_work_sync(&stream->look_work);
-	/* Passes use the event of an attached stream without the stream's lock. */
+	/*
+	 * Passes use the event of an attached stream without the stream's lock.
+	 */
 	zenpmu_attach_leave(stream);
 
 	raw_spin_lock_irq(&stream->lock);
 	stream->event = NULL;
 	zenpmu_attach_drop_queued(stream);
 	raw_spin_unlock_irq(&stream->lock);
-	/* A last replay may have asked for a wake-up since the core did this. */
+	/*
+	 * A last replay may have asked for a wake-up since the core did this.
+	 */
 	irq_work_sync(&event->pending_irq);
 
 	if (stream->mm)

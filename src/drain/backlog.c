@@ -8,12 +8,12 @@
 #include "quota.h"
 
 /* These may run with interrupts off, so each call does only so much. */
-#define MAX_GROW_PAGES		20
-#define MAX_TRIM_PAGES		32
+#define MAX_GROW_PAGES 20
+#define MAX_TRIM_PAGES 32
 /* inject_sample makes up to 1,024 samples before any irq_work can run. */
-#define PAUSED_SPARE_PAGES	64
+#define PAUSED_SPARE_PAGES 64
 /* The backlog itself takes one page, which counts against the caps too. */
-#define OWN_PAGES		1
+#define OWN_PAGES 1
 
 static_assert(sizeof(struct zenpmu_backlog) <= PAGE_SIZE);
 
@@ -25,8 +25,9 @@ static u64 zenpmu_backlog_memory_of(const struct zenpmu_entry *entry)
 /* Room for the two samples that may come before an irq_work has run. */
 static unsigned long zenpmu_backlog_low_spare(struct zenpmu_ring *ring)
 {
-	return DIV_ROUND_UP(2 * (sizeof(struct zenpmu_entry) + READ_ONCE(ring->max_bytes)),
-			    ZENPMU_PAGE_DATA);
+	size_t bytes = sizeof(struct zenpmu_entry) + READ_ONCE(ring->max_bytes);
+
+	return DIV_ROUND_UP(2 * bytes, ZENPMU_PAGE_DATA);
 }
 
 /* Merging has to begin while producers still have some pages to go on with. */
@@ -109,10 +110,13 @@ unsigned int zenpmu_backlog_grow(struct zenpmu_ring *ring)
 	raw_spin_lock_irqsave(&ring->lock, flags);
 	backlog = zenpmu_ring_backlog(ring);
 	if (backlog) {
-		held = OWN_PAGES + backlog->queue.nr_pages + backlog->queue.nr_released;
+		held = OWN_PAGES + backlog->queue.nr_pages +
+		       backlog->queue.nr_released;
 		backlog->limit = max(zenpmu_quota_limit(ring->quota, held),
-				     OWN_PAGES + 1UL) - OWN_PAGES;
-		wanted = min_t(unsigned long, zenpmu_backlog_refill(ring, backlog),
+				     OWN_PAGES + 1UL) -
+				 OWN_PAGES;
+		wanted = min_t(unsigned long,
+			       zenpmu_backlog_refill(ring, backlog),
 			       MAX_GROW_PAGES);
 	}
 	raw_spin_unlock_irqrestore(&ring->lock, flags);
@@ -162,7 +166,8 @@ void zenpmu_backlog_trim(struct zenpmu_ring *ring)
 
 	raw_spin_lock_irqsave(&ring->lock, flags);
 	backlog = zenpmu_ring_backlog(ring);
-	for (i = 0; backlog && backlog->queue.released && i < MAX_TRIM_PAGES; i++) {
+	for (i = 0; backlog && backlog->queue.released && i < MAX_TRIM_PAGES;
+	     i++) {
 		page = zenpmu_queue_take_released(&backlog->queue);
 		page->next = pages;
 		pages = page;
@@ -177,8 +182,8 @@ void zenpmu_backlog_trim(struct zenpmu_ring *ring)
 
 static void zenpmu_backlog_free_work(struct work_struct *work)
 {
-	struct zenpmu_backlog *backlog = container_of(to_rcu_work(work),
-						      typeof(*backlog), free_work);
+	struct zenpmu_backlog *backlog =
+		container_of(to_rcu_work(work), typeof(*backlog), free_work);
 	struct zenpmu_quota *quota = backlog->quota;
 	struct zenpmu_queue *q = &backlog->queue;
 	struct zenpmu_entry *entry;
@@ -205,7 +210,8 @@ static void zenpmu_backlog_free_work(struct work_struct *work)
 }
 
 /* A producer may still be writing an entry, until a grace period has passed. */
-void zenpmu_backlog_free(struct zenpmu_backlog *backlog, struct workqueue_struct *wq)
+void zenpmu_backlog_free(struct zenpmu_backlog *backlog,
+			 struct workqueue_struct *wq)
 {
 	INIT_RCU_WORK(&backlog->free_work, zenpmu_backlog_free_work);
 	queue_rcu_work(wq, &backlog->free_work);
@@ -226,13 +232,16 @@ bool zenpmu_backlog_admit(struct zenpmu_backlog *backlog)
 	backlog->admitted_live_bytes += entry->live_bytes;
 	backlog->admitted_memory_bytes += zenpmu_backlog_memory_of(entry);
 
-	/* A sweep that gains nothing must not be repeated for each new entry. */
+	/*
+	 * A sweep that gains nothing must not be repeated for each new entry.
+	 */
 	if (backlog->grain.exhausted && !backlog->grain_retry--)
 		backlog->grain.exhausted = false;
 	return true;
 }
 
-void zenpmu_backlog_remove(struct zenpmu_backlog *backlog, struct zenpmu_entry *entry)
+void zenpmu_backlog_remove(struct zenpmu_backlog *backlog,
+			   struct zenpmu_entry *entry)
 {
 	struct zenpmu_stream *stream = zenpmu_entry_stream(entry);
 
@@ -254,12 +263,14 @@ u64 zenpmu_backlog_memory_target(struct zenpmu_ring *ring)
 {
 	struct zenpmu_backlog *backlog = zenpmu_ring_backlog(ring);
 	/* A compaction leaves part of a page unused at each end. */
-	long usable = backlog->limit - zenpmu_backlog_headroom(ring, backlog) - 2;
+	long usable =
+		backlog->limit - zenpmu_backlog_headroom(ring, backlog) - 2;
 
 	return max_t(long, usable * 3, backlog->limit) * ZENPMU_PAGE_DATA / 4;
 }
 
-void zenpmu_backlog_snapshot(struct zenpmu_ring *ring, struct zenpmu_snapshot *snapshot)
+void zenpmu_backlog_snapshot(struct zenpmu_ring *ring,
+			     struct zenpmu_snapshot *snapshot)
 {
 	struct zenpmu_backlog *backlog = zenpmu_ring_backlog(ring);
 	unsigned long headroom = zenpmu_backlog_headroom(ring, backlog);
@@ -273,11 +284,14 @@ void zenpmu_backlog_snapshot(struct zenpmu_ring *ring, struct zenpmu_snapshot *s
 	snapshot->at_risk = backlog->at_risk_bytes;
 	snapshot->oldest = oldest ? oldest->record_bytes : 0;
 	snapshot->check_due = backlog->check.due;
-	snapshot->can_merge = backlog->nr_mergeable > 1 && !backlog->grain.exhausted;
+	snapshot->can_merge = backlog->nr_mergeable > 1 &&
+			      !backlog->grain.exhausted;
 	snapshot->can_merge_at_risk = !backlog->at_risk_grain.exhausted;
-	snapshot->crowded = q->nr_pages - zenpmu_queue_spare_pages(q) + headroom >
-			    backlog->limit;
-	snapshot->over_target = backlog->memory_bytes > zenpmu_backlog_memory_target(ring);
+	snapshot->crowded =
+		q->nr_pages - zenpmu_queue_spare_pages(q) + headroom >
+		backlog->limit;
+	snapshot->over_target = backlog->memory_bytes >
+				zenpmu_backlog_memory_target(ring);
 	snapshot->has_gaps = q->has_gaps;
 	snapshot->compacting = q->compacted;
 }

@@ -64,7 +64,9 @@ struct zenpmu_backlog {
 	unsigned int batch;	/* counts the reader's system calls */
 	unsigned long active_at;	/* in jiffies: when it last had work */
 
-	/* For zenpmu_stream_stats: of all entries so far, and the worst moment. */
+	/*
+	 * For zenpmu_stream_stats: of all entries so far, and the worst moment.
+	 */
 	u64 nr_admitted, admitted_live_bytes, admitted_memory_bytes;
 	u64 peak_overflows;
 
@@ -72,14 +74,16 @@ struct zenpmu_backlog {
 	struct rcu_work free_work;
 };
 
-static inline struct zenpmu_backlog *zenpmu_ring_backlog(struct zenpmu_ring *ring)
+static inline struct zenpmu_backlog *
+zenpmu_ring_backlog(struct zenpmu_ring *ring)
 {
-	return rcu_dereference_protected(ring->backlog, lockdep_is_held(&ring->lock));
+	return rcu_dereference_protected(ring->backlog,
+					 lockdep_is_held(&ring->lock));
 }
 
 /*
- * Whether a sample may have to wait once the ring holds @fill. Memory is fetched
- * by an irq_work, so it is asked for a sample ahead.
+ * Whether a sample may have to wait once the ring holds @fill. Memory is
+ * fetched by an irq_work, so it is asked for a sample ahead.
  */
 static inline bool zenpmu_backlog_is_needed(const struct zenpmu_ring *ring,
 					    u64 fill, u32 max_bytes)
@@ -99,15 +103,18 @@ unsigned int zenpmu_backlog_grow(struct zenpmu_ring *ring);
 void zenpmu_backlog_trim(struct zenpmu_ring *ring);
 
 /* Of a backlog that is no ring's any more. What waits in it is dropped. */
-void zenpmu_backlog_free(struct zenpmu_backlog *backlog, struct workqueue_struct *wq);
+void zenpmu_backlog_free(struct zenpmu_backlog *backlog,
+			 struct workqueue_struct *wq);
 
 /* The rest needs ring->lock, for as long as the backlog is a ring's. */
 bool zenpmu_backlog_admit(struct zenpmu_backlog *backlog);
 /* The entry's overflows have been booked, or another entry has taken them. */
-void zenpmu_backlog_remove(struct zenpmu_backlog *backlog, struct zenpmu_entry *entry);
+void zenpmu_backlog_remove(struct zenpmu_backlog *backlog,
+			   struct zenpmu_entry *entry);
 /* What merging for memory brings @memory_bytes down to. */
 u64 zenpmu_backlog_memory_target(struct zenpmu_ring *ring);
 /* Fills in what @snapshot says of the backlog. */
-void zenpmu_backlog_snapshot(struct zenpmu_ring *ring, struct zenpmu_snapshot *snapshot);
+void zenpmu_backlog_snapshot(struct zenpmu_ring *ring,
+			     struct zenpmu_snapshot *snapshot);
 
 #endif

@@ -10,22 +10,22 @@
 #include "names.h"
 #include "standin.h"
 
-#define ONE_WORD_FIELDS	(PERF_SAMPLE_IDENTIFIER | PERF_SAMPLE_IP | \
-			 PERF_SAMPLE_TID | PERF_SAMPLE_TIME | \
-			 PERF_SAMPLE_ADDR | PERF_SAMPLE_ID | \
-			 PERF_SAMPLE_STREAM_ID | PERF_SAMPLE_CPU | \
-			 PERF_SAMPLE_PERIOD | PERF_SAMPLE_WEIGHT_TYPE | \
-			 PERF_SAMPLE_DATA_SRC | PERF_SAMPLE_TRANSACTION | \
-			 PERF_SAMPLE_PHYS_ADDR | PERF_SAMPLE_CGROUP | \
-			 PERF_SAMPLE_DATA_PAGE_SIZE | PERF_SAMPLE_CODE_PAGE_SIZE)
+#define ONE_WORD_FIELDS                                                 \
+	(PERF_SAMPLE_IDENTIFIER | PERF_SAMPLE_IP | PERF_SAMPLE_TID |    \
+	 PERF_SAMPLE_TIME | PERF_SAMPLE_ADDR | PERF_SAMPLE_ID |         \
+	 PERF_SAMPLE_STREAM_ID | PERF_SAMPLE_CPU | PERF_SAMPLE_PERIOD | \
+	 PERF_SAMPLE_WEIGHT_TYPE | PERF_SAMPLE_DATA_SRC |               \
+	 PERF_SAMPLE_TRANSACTION | PERF_SAMPLE_PHYS_ADDR |              \
+	 PERF_SAMPLE_CGROUP | PERF_SAMPLE_DATA_PAGE_SIZE |              \
+	 PERF_SAMPLE_CODE_PAGE_SIZE)
 
 /*
  * Each of these begins with a word that says how much follows. A core counter
  * has no raw data, so nothing follows that one.
  */
-#define VARYING_FIELDS	(PERF_SAMPLE_CALLCHAIN | PERF_SAMPLE_RAW | \
-			 PERF_SAMPLE_REGS_USER | PERF_SAMPLE_STACK_USER | \
-			 PERF_SAMPLE_REGS_INTR)
+#define VARYING_FIELDS                                                     \
+	(PERF_SAMPLE_CALLCHAIN | PERF_SAMPLE_RAW | PERF_SAMPLE_REGS_USER | \
+	 PERF_SAMPLE_STACK_USER | PERF_SAMPLE_REGS_INTR)
 
 /* The core refuses the data segments on x86-64, and we the vector registers. */
 static const u8 reg_offsets[PERF_REG_X86_64_MAX] = {
@@ -79,11 +79,12 @@ static u32 zenpmu_capture_read_words(const struct zenpmu_capture *capture)
 {
 	u64 format = capture->event->attr.read_format;
 
-	return hweight64(format & (PERF_FORMAT_GROUP |
-				   PERF_FORMAT_TOTAL_TIME_ENABLED |
-				   PERF_FORMAT_TOTAL_TIME_RUNNING)) +
+	return hweight64(format &
+			 (PERF_FORMAT_GROUP | PERF_FORMAT_TOTAL_TIME_ENABLED |
+			  PERF_FORMAT_TOTAL_TIME_RUNNING)) +
 	       capture->nr_values *
-	       (1 + hweight64(format & (PERF_FORMAT_ID | PERF_FORMAT_LOST)));
+		       (1 + hweight64(format &
+				      (PERF_FORMAT_ID | PERF_FORMAT_LOST)));
 }
 
 /* This decides how much room is reserved: keep it in step with the writing. */
@@ -108,9 +109,9 @@ static u32 zenpmu_capture_bytes(const struct zenpmu_capture *capture)
 }
 
 /*
- * The attributes are copied one by one, so that none asks the core for more than
- * we write. A deferred user call chain, for one, is unwound at once instead: its
- * own record would overtake the sample that it belongs to.
+ * The attributes are copied one by one, so that none asks the core for more
+ * than we write. A deferred user call chain, for one, is unwound at once
+ * instead: its own record would overtake the sample that it belongs to.
  */
 static struct perf_event *zenpmu_capture_standin(struct perf_event *event)
 {
@@ -146,13 +147,16 @@ void zenpmu_capture_prepare(struct zenpmu_capture *capture,
 			    struct pt_regs *regs)
 {
 	lockdep_assert_irqs_disabled();
-	/* A copy: the PMU may have preset fields, and we may yet emit its own. */
+	/*
+	 * A copy: the PMU may have preset fields, and we may yet emit its own.
+	 */
 	capture->data = *data;
 	capture->event = event;
 	capture->regs = regs;
 	capture->nr_values = 1;
 	if (event->attr.read_format & PERF_FORMAT_GROUP)
-		capture->nr_values += READ_ONCE(event->group_leader->nr_siblings);
+		capture->nr_values +=
+			READ_ONCE(event->group_leader->nr_siblings);
 
 	/* With no ring, the core fills in every field and writes nothing. */
 	stream->output(zenpmu_capture_standin(event), &capture->data, regs);
@@ -164,14 +168,18 @@ static __always_inline void zenpmu_capture_put(void **pos, u64 word)
 	*zenpmu_payload_word(pos) = word;
 }
 
-static __always_inline void zenpmu_capture_put_if(void **pos, u64 wanted, u64 word)
+static __always_inline void zenpmu_capture_put_if(void **pos, u64 wanted,
+						  u64 word)
 {
 	if (wanted)
 		zenpmu_capture_put(pos, word);
 }
 
-/* The sampling event is running, so all the time since its last update is both. */
-static void zenpmu_capture_times(void **pos, struct perf_event *event, bool children)
+/*
+ * The sampling event is running, so all the time since its last update is both.
+ */
+static void zenpmu_capture_times(void **pos, struct perf_event *event,
+				 bool children)
 {
 	u64 since = zenpmu_event_time(event) - event->tstamp;
 	u64 enabled = event->total_time_enabled + since;
@@ -182,26 +190,35 @@ static void zenpmu_capture_times(void **pos, struct perf_event *event, bool chil
 		enabled += atomic64_read(&event->child_total_time_enabled);
 		running += atomic64_read(&event->child_total_time_running);
 	}
-	zenpmu_capture_put_if(pos, format & PERF_FORMAT_TOTAL_TIME_ENABLED, enabled);
-	zenpmu_capture_put_if(pos, format & PERF_FORMAT_TOTAL_TIME_RUNNING, running);
+	zenpmu_capture_put_if(pos, format & PERF_FORMAT_TOTAL_TIME_ENABLED,
+			      enabled);
+	zenpmu_capture_put_if(pos, format & PERF_FORMAT_TOTAL_TIME_RUNNING,
+			      running);
 }
 
-static u64 zenpmu_capture_count(struct perf_event *member, struct perf_event *event)
+static u64 zenpmu_capture_count(struct perf_event *member,
+				struct perf_event *event)
 {
 	if (member != event && member->state == PERF_EVENT_STATE_ACTIVE)
 		member->pmu->read(member);
 	if (event->attr.inherit)
 		return local64_read(&member->count);
-	return local64_read(&member->count) + atomic64_read(&member->child_count);
+	return local64_read(&member->count) +
+	       atomic64_read(&member->child_count);
 }
 
-/* Samples that only read as lost while they wait would not with a prompt reader. */
-static u64 zenpmu_capture_lost(struct perf_event *member, struct zenpmu_stream *stream)
+/*
+ * Samples that only read as lost while they wait would not with a prompt
+ * reader.
+ */
+static u64 zenpmu_capture_lost(struct perf_event *member,
+			       struct zenpmu_stream *stream)
 {
 	s64 lost = atomic64_read(&member->lost_samples);
 
 	if (member == READ_ONCE(stream->event))
-		lost -= zenpmu_ledger_read(stream->config.ledger, ZENPMU_QUEUED) +
+		lost -= zenpmu_ledger_read(stream->config.ledger,
+					   ZENPMU_QUEUED) +
 			READ_ONCE(stream->unread[0].overflows) +
 			READ_ONCE(stream->unread[1].overflows);
 	return max(lost, 0LL);
@@ -212,7 +229,8 @@ static u64 zenpmu_capture_lost(struct perf_event *member, struct zenpmu_stream *
  * in the middle of that. We write as many values as we have made room for,
  * whatever the list is like: it is a circle, so the walk cannot run off it.
  */
-static void zenpmu_capture_read(void **pos, const struct zenpmu_capture *capture,
+static void zenpmu_capture_read(void **pos,
+				const struct zenpmu_capture *capture,
 				struct zenpmu_stream *stream)
 {
 	struct perf_event *event = capture->event;
@@ -238,7 +256,8 @@ static void zenpmu_capture_read(void **pos, const struct zenpmu_capture *capture
 	}
 }
 
-static void zenpmu_capture_regs(void **pos, const struct perf_regs *regs, u64 mask)
+static void zenpmu_capture_regs(void **pos, const struct perf_regs *regs,
+				u64 mask)
 {
 	zenpmu_capture_put(pos, regs->abi);
 	for (; regs->abi && mask; mask &= mask - 1)
@@ -262,9 +281,11 @@ static u32 zenpmu_capture_stack(void **pos, const struct perf_sample_data *data)
 		size_t length = wanted - valid, copied, kept;
 		void *piece = zenpmu_payload_next(pos, &length);
 
-		copied = length - copy_from_user_nmi(piece, stack + valid, length);
+		copied = length -
+			 copy_from_user_nmi(piece, stack + valid, length);
 		/* A size of 0 would say that no field follows the stack. */
-		kept = round_up(valid ? copied : max_t(size_t, copied, 1), sizeof(u64));
+		kept = round_up(valid ? copied : max_t(size_t, copied, 1),
+				sizeof(u64));
 		memset(piece + copied, 0, kept - copied);
 		valid += copied;
 		size += kept;
@@ -278,13 +299,15 @@ static u32 zenpmu_capture_stack(void **pos, const struct perf_sample_data *data)
 }
 
 /*
- * For an overflow in a KVM guest the core has put in the guest's IP. It does not
- * tell us the guest's privilege level, so we go by the half of the address space.
+ * For an overflow in a KVM guest the core has put in the guest's IP. It does
+ * not tell us the guest's privilege level, so we go by the half of the address
+ * space.
  */
 static u16 zenpmu_capture_misc(const struct zenpmu_capture *capture)
 {
 	struct pt_regs *regs = capture->regs;
-	u16 misc = regs->flags & PERF_EFLAGS_EXACT ? PERF_RECORD_MISC_EXACT_IP : 0;
+	u16 misc = regs->flags & PERF_EFLAGS_EXACT ? PERF_RECORD_MISC_EXACT_IP :
+						     0;
 
 	if (user_mode(regs))
 		return misc | PERF_RECORD_MISC_USER;
@@ -292,12 +315,14 @@ static u16 zenpmu_capture_misc(const struct zenpmu_capture *capture)
 	    !(capture->event->attr.sample_type & PERF_SAMPLE_IP) ||
 	    capture->data.ip == regs->ip)
 		return misc | PERF_RECORD_MISC_KERNEL;
-	return misc | ((s64)capture->data.ip < 0 ? PERF_RECORD_MISC_GUEST_KERNEL :
-						   PERF_RECORD_MISC_GUEST_USER);
+	return misc |
+	       ((s64)capture->data.ip < 0 ? PERF_RECORD_MISC_GUEST_KERNEL :
+					    PERF_RECORD_MISC_GUEST_USER);
 }
 
 /* Returns how many bytes shorter the record has come out than was reserved. */
-static u32 zenpmu_capture_fields(void *pos, const struct zenpmu_capture *capture,
+static u32 zenpmu_capture_fields(void *pos,
+				 const struct zenpmu_capture *capture,
 				 struct zenpmu_stream *stream)
 {
 	const struct perf_event_attr *attr = &capture->event->attr;
@@ -308,12 +333,15 @@ static u32 zenpmu_capture_fields(void *pos, const struct zenpmu_capture *capture
 	zenpmu_capture_put_if(&pos, type & PERF_SAMPLE_IDENTIFIER, data->id);
 	zenpmu_capture_put_if(&pos, type & PERF_SAMPLE_IP, data->ip);
 	zenpmu_capture_put_if(&pos, type & PERF_SAMPLE_TID,
-			      (u64)data->tid_entry.tid << 32 | data->tid_entry.pid);
+			      (u64)data->tid_entry.tid << 32 |
+				      data->tid_entry.pid);
 	zenpmu_capture_put_if(&pos, type & PERF_SAMPLE_TIME, data->time);
 	zenpmu_capture_put_if(&pos, type & PERF_SAMPLE_ADDR, data->addr);
 	zenpmu_capture_put_if(&pos, type & PERF_SAMPLE_ID, data->id);
-	zenpmu_capture_put_if(&pos, type & PERF_SAMPLE_STREAM_ID, capture->event->id);
-	zenpmu_capture_put_if(&pos, type & PERF_SAMPLE_CPU, data->cpu_entry.cpu);
+	zenpmu_capture_put_if(&pos, type & PERF_SAMPLE_STREAM_ID,
+			      capture->event->id);
+	zenpmu_capture_put_if(&pos, type & PERF_SAMPLE_CPU,
+			      data->cpu_entry.cpu);
 	zenpmu_capture_put_if(&pos, type & PERF_SAMPLE_PERIOD, data->period);
 	if (type & PERF_SAMPLE_READ)
 		zenpmu_capture_read(&pos, capture, stream);
@@ -323,15 +351,20 @@ static u32 zenpmu_capture_fields(void *pos, const struct zenpmu_capture *capture
 	/* A size of 4, and four bytes of nothing. */
 	zenpmu_capture_put_if(&pos, type & PERF_SAMPLE_RAW, sizeof(u32));
 	if (type & PERF_SAMPLE_REGS_USER)
-		zenpmu_capture_regs(&pos, &data->regs_user, attr->sample_regs_user);
+		zenpmu_capture_regs(&pos, &data->regs_user,
+				    attr->sample_regs_user);
 	if (type & PERF_SAMPLE_STACK_USER)
 		unused = zenpmu_capture_stack(&pos, data);
-	zenpmu_capture_put_if(&pos, type & PERF_SAMPLE_WEIGHT_TYPE, data->weight.full);
-	zenpmu_capture_put_if(&pos, type & PERF_SAMPLE_DATA_SRC, data->data_src.val);
+	zenpmu_capture_put_if(&pos, type & PERF_SAMPLE_WEIGHT_TYPE,
+			      data->weight.full);
+	zenpmu_capture_put_if(&pos, type & PERF_SAMPLE_DATA_SRC,
+			      data->data_src.val);
 	zenpmu_capture_put_if(&pos, type & PERF_SAMPLE_TRANSACTION, data->txn);
 	if (type & PERF_SAMPLE_REGS_INTR)
-		zenpmu_capture_regs(&pos, &data->regs_intr, attr->sample_regs_intr);
-	zenpmu_capture_put_if(&pos, type & PERF_SAMPLE_PHYS_ADDR, data->phys_addr);
+		zenpmu_capture_regs(&pos, &data->regs_intr,
+				    attr->sample_regs_intr);
+	zenpmu_capture_put_if(&pos, type & PERF_SAMPLE_PHYS_ADDR,
+			      data->phys_addr);
 	zenpmu_capture_put_if(&pos, type & PERF_SAMPLE_CGROUP, data->cgroup);
 	zenpmu_capture_put_if(&pos, type & PERF_SAMPLE_DATA_PAGE_SIZE,
 			      data->data_page_size);

@@ -12,7 +12,10 @@ int zenpmu_drain_init(void)
 
 	if (err)
 		return err;
-	/* High priority: until a worker has found it, a full ring drops samples. */
+	/*
+	 * High priority: until a worker has found it, a full ring drops
+	 * samples.
+	 */
 	zenpmu_drain_wq = alloc_workqueue("zenpmu", WQ_UNBOUND | WQ_HIGHPRI, 0);
 	if (!zenpmu_drain_wq) {
 		zenpmu_standin_exit();
@@ -29,7 +32,10 @@ void zenpmu_drain_exit(void)
 	rcu_barrier();
 	flush_workqueue(zenpmu_drain_wq);
 	zenpmu_poll_exit();
-	/* Either of those may have sent a backlog to the workqueue, through RCU. */
+	/*
+	 * Either of those may have sent a backlog to the workqueue, through
+	 * RCU.
+	 */
 	rcu_barrier();
 	destroy_workqueue(zenpmu_drain_wq);
 	zenpmu_standin_exit();

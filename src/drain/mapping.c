@@ -1,5 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
-/* A ring's life: from the first stream that finds it to the last that leaves. */
+/*
+ * A ring's life: from the first stream that finds it to the last that leaves.
+ */
 #include <linux/delay.h>
 #include <linux/hashtable.h>
 #include <linux/magic.h>
@@ -15,16 +17,17 @@
 #include "poll.h"
 #include "quota.h"
 
-#define LOCK_TRIES	4
+#define LOCK_TRIES 4
 
 static DEFINE_HASHTABLE(rings, 10);
-static DEFINE_MUTEX(rings_lock);	/* guards changes to it, and ring->users */
+static DEFINE_MUTEX(rings_lock); /* guards changes to it, and ring->users */
 
 struct zenpmu_ring *zenpmu_mapping_lookup(const struct zenpmu_ring_key *key)
 {
 	struct zenpmu_ring *ring;
 
-	hash_for_each_possible_rcu_notrace(rings, ring, hash_entry, (unsigned long)key->rb) {
+	hash_for_each_possible_rcu_notrace(rings, ring, hash_entry,
+					   (unsigned long)key->rb) {
 		if (zenpmu_ring_is(ring, key->rb) && ring->key.mm == key->mm &&
 		    ring->key.task == key->task && ring->key.cpu == key->cpu)
 			return ring;
@@ -50,15 +53,20 @@ static struct page *zenpmu_mapping_control_page(struct vm_area_struct *vma)
 
 	if (vma->vm_flags & VM_PFNMAP)
 		return zenpmu_get_pfnmap_page(vma);
-	if (get_user_pages_remote(vma->vm_mm, vma->vm_start, 1, 0, &page, NULL) != 1)
+	if (get_user_pages_remote(vma->vm_mm, vma->vm_start, 1, 0, &page,
+				  NULL) != 1)
 		return NULL;
 	return page;
 }
 
-/* A reader whose watermark the ring cannot pass is never woken, and comes unasked. */
+/*
+ * A reader whose watermark the ring cannot pass is never woken, and comes
+ * unasked.
+ */
 static u64 zenpmu_mapping_watermark(const struct perf_event *owner, u64 size)
 {
-	u64 watermark = owner->attr.watermark ? owner->attr.wakeup_watermark : 0;
+	u64 watermark = owner->attr.watermark ? owner->attr.wakeup_watermark :
+						0;
 
 	return watermark && watermark < size ? watermark : size / 2;
 }
@@ -114,7 +122,9 @@ static int zenpmu_mapping_find(struct zenpmu_ring *ring)
 		zenpmu_mapping_search(ring);
 		mmap_read_unlock(mm);
 	}
-	/* Should ours be the last, the teardown must not wait for this worker. */
+	/*
+	 * Should ours be the last, the teardown must not wait for this worker.
+	 */
 	mmput_async(mm);
 	if (!locked)
 		return -EAGAIN;
@@ -136,8 +146,8 @@ static void zenpmu_mapping_free(struct zenpmu_ring *ring)
 /* Nobody can find the ring any more, but its work may have been queued. */
 static void zenpmu_mapping_free_work(struct work_struct *work)
 {
-	struct zenpmu_ring *ring = container_of(to_rcu_work(work), typeof(*ring),
-						free_work);
+	struct zenpmu_ring *ring =
+		container_of(to_rcu_work(work), typeof(*ring), free_work);
 
 	irq_work_sync(&ring->irq_work);
 	cancel_work_sync(&ring->local_work);
@@ -145,7 +155,8 @@ static void zenpmu_mapping_free_work(struct work_struct *work)
 	zenpmu_live_add(ZENPMU_LIVE_RINGS, -1);
 }
 
-static struct zenpmu_ring *zenpmu_mapping_alloc(const struct zenpmu_ring_key *key)
+static struct zenpmu_ring *
+zenpmu_mapping_alloc(const struct zenpmu_ring_key *key)
 {
 	struct zenpmu_ring *ring = kzalloc(sizeof(*ring), GFP_KERNEL);
 
@@ -168,8 +179,9 @@ static struct zenpmu_ring *zenpmu_mapping_alloc(const struct zenpmu_ring_key *ke
 }
 
 /* Takes a reference on the key's ring. If there is none, @found becomes it. */
-static struct zenpmu_ring *zenpmu_mapping_share(const struct zenpmu_ring_key *key,
-						struct zenpmu_ring *found)
+static struct zenpmu_ring *
+zenpmu_mapping_share(const struct zenpmu_ring_key *key,
+		     struct zenpmu_ring *found)
 {
 	struct zenpmu_ring *ring;
 
@@ -186,8 +198,8 @@ static struct zenpmu_ring *zenpmu_mapping_share(const struct zenpmu_ring_key *ke
 	return ring;
 }
 
-struct zenpmu_ring *zenpmu_mapping_get(const struct zenpmu_ring_key *key, kuid_t uid,
-				       bool privileged)
+struct zenpmu_ring *zenpmu_mapping_get(const struct zenpmu_ring_key *key,
+				       kuid_t uid, bool privileged)
 {
 	struct zenpmu_ring *ring = zenpmu_mapping_share(key, NULL), *found;
 	int err;
@@ -198,7 +210,9 @@ struct zenpmu_ring *zenpmu_mapping_get(const struct zenpmu_ring_key *key, kuid_t
 	if (!found)
 		return NULL;
 
-	/* Outside the mutex, where one reader's page fault holds up no other. */
+	/*
+	 * Outside the mutex, where one reader's page fault holds up no other.
+	 */
 	err = zenpmu_mapping_find(found);
 	if (!err)
 		found->quota = zenpmu_quota_create(key->mm, uid, privileged);

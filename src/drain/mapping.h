@@ -9,11 +9,11 @@
 struct zenpmu_ring *zenpmu_mapping_lookup(const struct zenpmu_ring_key *key);
 
 /*
- * NULL if the key's mm does not map the ring, and -EAGAIN if that is busy. A new
- * ring's backlogs count as @uid's. Both may sleep.
+ * NULL if the key's mm does not map the ring, and -EAGAIN if that is busy. A
+ * new ring's backlogs count as @uid's. Both may sleep.
  */
-struct zenpmu_ring *zenpmu_mapping_get(const struct zenpmu_ring_key *key, kuid_t uid,
-				       bool privileged);
+struct zenpmu_ring *zenpmu_mapping_get(const struct zenpmu_ring_key *key,
+				       kuid_t uid, bool privileged);
 void zenpmu_mapping_put(struct zenpmu_ring *ring);
 
 #endif

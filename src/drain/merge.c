@@ -5,7 +5,7 @@
 #include "merge.h"
 
 /* Keeps the sum of two entries' overflows within 32 bits. */
-#define MAX_SHIFT	29
+#define MAX_SHIFT 29
 
 /* A xorshift generator: the kernel's own takes a lock. */
 static u32 zenpmu_merge_random(struct zenpmu_merge *merge)
@@ -19,8 +19,8 @@ static u32 zenpmu_merge_random(struct zenpmu_merge *merge)
 /*
  * Odds in proportion to the two weights are unbiased, but leave the noise of a
  * small sample. So they lean to the spot that earlier merges have taken weight
- * from, which keeps each spot's total within a few entries of the truth.
- * The lean is bounded by the lighter weight, or the odds would be cut off on one
+ * from, which keeps each spot's total within a few entries of the truth. The
+ * lean is bounded by the lighter weight, or the odds would be cut off on one
  * side only, and light entries would gain.
  */
 static bool zenpmu_merge_keeps_older(struct zenpmu_merge *merge,
@@ -71,7 +71,8 @@ void zenpmu_merge_start(struct zenpmu_merge *merge, struct zenpmu_queue *q)
 {
 	zenpmu_queue_rewind(q);
 	memset(merge->last, 0, sizeof(merge->last));
-	merge->sweep = (u64)zenpmu_merge_random(merge) << 32 | (u32)(merge->sweep + 1);
+	merge->sweep = (u64)zenpmu_merge_random(merge) << 32 |
+		       (u32)(merge->sweep + 1);
 	merge->kept = 0;
 	merge->unpaired = 0;
 	merge->too_heavy = 0;
@@ -96,10 +97,12 @@ static void zenpmu_merge_coarsen(const struct zenpmu_merge *merge,
 
 /* Busy events that shared a slot would push each other out, and never pair. */
 static struct zenpmu_entry **zenpmu_merge_last(struct zenpmu_merge *merge,
-					       struct zenpmu_merge_key *key, bool across)
+					       struct zenpmu_merge_key *key,
+					       bool across)
 {
 	if (across || READ_ONCE(key->ring) != merge->ring)
-		return &merge->last[(across ? key->attr_hash : key->id) % ZENPMU_MERGE_SLOTS];
+		return &merge->last[(across ? key->attr_hash : key->id) %
+				    ZENPMU_MERGE_SLOTS];
 	if (key->sweep != merge->sweep)
 		key->last = NULL;
 	key->sweep = merge->sweep;
@@ -150,7 +153,10 @@ void zenpmu_merge_forget(struct zenpmu_merge *merge, struct zenpmu_entry *entry)
 	unsigned int by_id = entry->key->id % ZENPMU_MERGE_SLOTS;
 	unsigned int by_attr = entry->key->attr_hash % ZENPMU_MERGE_SLOTS;
 
-	/* The event may have moved on to another ring, whose sweep uses this too. */
+	/*
+	 * The event may have moved on to another ring, whose sweep uses this
+	 * too.
+	 */
 	if (READ_ONCE(entry->key->last) == entry)
 		cmpxchg(&entry->key->last, entry, NULL);
 	if (merge->last[by_id] == entry)

@@ -27,9 +27,14 @@ struct zenpmu_merge_key {
 	bool allowed;		/* its samples carry their period */
 	bool cumulative;	/* they carry counts: PERF_SAMPLE_READ */
 	bool per_task;		/* and those counts are each task's own */
-	/* Only the events that are attached to it are merged with one another. */
+	/*
+	 * Only the events that are attached to it are merged with one another.
+	 */
 	const void *ring;
-	/* That ring's: the event's last entry that was kept in sweep number @sweep. */
+	/*
+	 * That ring's: the event's last entry that was kept in sweep number
+	 * @sweep.
+	 */
 	struct zenpmu_entry *last;
 	u64 sweep;
 };
@@ -44,16 +49,23 @@ struct zenpmu_grain {
 struct zenpmu_merge {
 	const void *ring;	/* only ever compared */
 	u32 seed;		/* never 0 */
-	/* The sweep's tallies: entries that stay, and why they joined no other. */
+	/*
+	 * The sweep's tallies: entries that stay, and why they joined no other.
+	 */
 	unsigned long kept, unpaired, too_heavy;
 	u64 sweep;		/* drawn anew for each, so that no two rings' agree */
-	/* The last entry that was kept: by attributes, or by event if it has left. */
+	/*
+	 * The last entry that was kept: by attributes, or by event if it has
+	 * left.
+	 */
 	struct zenpmu_entry *last[ZENPMU_MERGE_SLOTS];
 	/* The weight that merging has taken from each spot so far. */
 	s64 owed[ZENPMU_MERGE_SPOTS];
 };
 
-/* @kept has the weight of both. The caller removes @removed, which is intact. */
+/*
+ * @kept has the weight of both. The caller removes @removed, which is intact.
+ */
 struct zenpmu_merged {
 	struct zenpmu_entry *kept, *removed;
 };
@@ -71,6 +83,7 @@ struct zenpmu_merged zenpmu_merge_step(struct zenpmu_merge *merge,
 				       bool at_risk_only);
 
 /* Before @entry leaves the queue for any other reason. */
-void zenpmu_merge_forget(struct zenpmu_merge *merge, struct zenpmu_entry *entry);
+void zenpmu_merge_forget(struct zenpmu_merge *merge,
+			 struct zenpmu_entry *entry);
 
 #endif

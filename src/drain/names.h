@@ -13,7 +13,9 @@
 /* NMI-safe for the current task. Any other needs RCU. */
 u32 zenpmu_names_hash(struct task_struct *task);
 
-/* Has the task exited, exec'd, been renamed, or mapped or unmapped code since? */
+/*
+ * Has the task exited, exec'd, been renamed, or mapped or unmapped code since?
+ */
 bool zenpmu_names_changed(u32 tid, u32 hash);
 
 #endif

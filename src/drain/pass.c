@@ -8,12 +8,12 @@
 #include "actions.h"
 #include "pass.h"
 
-#define COST_ADMIT	80
-#define COST_STREAM	100
-#define COST_DECISION	300
+#define COST_ADMIT 80
+#define COST_STREAM 100
+#define COST_DECISION 300
 
 /* A check visits every entry, so its rate falls as the backlog grows. */
-#define CHECKED_PER_JIFFY	8192
+#define CHECKED_PER_JIFFY 8192
 #define CHECKED_AHEAD_PER_SECOND 16384
 
 /*
@@ -33,7 +33,8 @@ static bool zenpmu_pass_all_hung_up(struct zenpmu_work *work)
 	struct zenpmu_stream *stream, *next;
 
 	list_for_each_entry_safe(stream, next, &ring->streams, ring_entry) {
-		if (work->budget <= 0 || !zenpmu_pass_event_hung_up(stream->event))
+		if (work->budget <= 0 ||
+		    !zenpmu_pass_event_hung_up(stream->event))
 			return false;
 		list_move(&stream->ring_entry, &ring->hung_up_streams);
 		work->budget -= COST_STREAM;
@@ -41,7 +42,8 @@ static bool zenpmu_pass_all_hung_up(struct zenpmu_work *work)
 	return !list_empty(&ring->hung_up_streams);
 }
 
-static void zenpmu_pass_signal(struct zenpmu_backlog *backlog, enum zenpmu_signal signal)
+static void zenpmu_pass_signal(struct zenpmu_backlog *backlog,
+			       enum zenpmu_signal signal)
 {
 	backlog->state = zenpmu_policy_state(backlog->state, signal,
 					     backlog->queue.nr_entries);
@@ -61,29 +63,42 @@ static void zenpmu_pass_plan_check(struct zenpmu_work *work, bool for_reader)
 	if (!backlog->nr_mergeable)
 		return;
 	if (for_reader) {
-		if (time_before_eq(jiffies, check->reader_at + entries / CHECKED_PER_JIFFY) &&
+		if (time_before_eq(jiffies,
+				   check->reader_at +
+					   entries / CHECKED_PER_JIFFY) &&
 		    check->replayed * 8 < entries)
 			return;
 		check->reader_at = jiffies;
 		check->replayed = 0;
 		check->due = true;
-		/* One that is under way has passed tasks that may have gone since. */
+		/*
+		 * One that is under way has passed tasks that may have gone
+		 * since.
+		 */
 		if (backlog->sweep == ZENPMU_SWEEP_CHECK)
 			backlog->sweep = ZENPMU_SWEEP_NONE;
-	} else if (backlog->record_bytes > zenpmu_policy_mark(work->ring->size) &&
-		   time_after(jiffies, check->at + HZ / 10 +
-				       entries * HZ / CHECKED_AHEAD_PER_SECOND)) {
+	} else if (backlog->record_bytes >
+			   zenpmu_policy_mark(work->ring->size) &&
+		   time_after(jiffies,
+			      check->at + HZ / 10 +
+				      entries * HZ /
+					      CHECKED_AHEAD_PER_SECOND)) {
 		check->due = true;
 	}
 }
 
-static void zenpmu_pass_observe(struct zenpmu_pass *pass, struct zenpmu_work *work)
+static void zenpmu_pass_observe(struct zenpmu_pass *pass,
+				struct zenpmu_work *work)
 {
 	struct zenpmu_backlog *backlog = work->backlog;
 	u64 tail = zenpmu_ring_tail(work->ring);
+	bool ends_round = pass->signal == ZENPMU_SIGNAL_ROUND_END;
 	bool has_read = tail != backlog->tail;
 
-	/* Before the admission: a read that ended the last stall is not this one's. */
+	/*
+	 * Before the admission: a read that ended the last stall is not this
+	 * one's.
+	 */
 	if (has_read) {
 		WRITE_ONCE(backlog->tail, tail);
 		backlog->has_read = backlog->queue.nr_entries;
@@ -93,14 +108,15 @@ static void zenpmu_pass_observe(struct zenpmu_pass *pass, struct zenpmu_work *wo
 	}
 	while (work->budget > 0 && zenpmu_backlog_admit(backlog))
 		work->budget -= COST_ADMIT;
-	backlog->peak_overflows = max_t(u64, backlog->peak_overflows,
-					backlog->overflows + atomic64_read(&work->ring->lost));
+	backlog->peak_overflows =
+		max_t(u64, backlog->peak_overflows,
+		      backlog->overflows + atomic64_read(&work->ring->lost));
 
 	if (pass->is_call) {
 		backlog->has_called = true;
 		backlog->batch++;
 	}
-	zenpmu_pass_plan_check(work, has_read || pass->signal == ZENPMU_SIGNAL_ROUND_END);
+	zenpmu_pass_plan_check(work, has_read || ends_round);
 	zenpmu_pass_signal(backlog, pass->signal);
 	if (zenpmu_pass_all_hung_up(work))
 		zenpmu_pass_signal(backlog, ZENPMU_SIGNAL_HANG_UP);
@@ -110,18 +126,21 @@ static void zenpmu_pass_observe(struct zenpmu_pass *pass, struct zenpmu_work *wo
 
 /*
  * A ring that follows a task may be written where the task runs, or anywhere
- * while it runs nowhere. The lock of its context keeps it from coming onto a CPU
- * meanwhile; the order of the locks allows us only to try that one. A task writes
- * its EXIT record after its context has died, and before its events say so.
+ * while it runs nowhere. The lock of its context keeps it from coming onto a
+ * CPU meanwhile; the order of the locks allows us only to try that one. A task
+ * writes its EXIT record after its context has died, and before its events say
+ * so.
  */
 static raw_spinlock_t *zenpmu_pass_hold_task(struct zenpmu_ring *ring)
 {
-	struct list_head *list = list_empty(&ring->streams) ? &ring->hung_up_streams :
-							      &ring->streams;
+	struct list_head *list = list_empty(&ring->streams) ?
+					 &ring->hung_up_streams :
+					 &ring->streams;
 	struct zenpmu_stream *stream;
 	struct perf_event *parent;
 
-	stream = list_first_entry_or_null(list, struct zenpmu_stream, ring_entry);
+	stream = list_first_entry_or_null(list, struct zenpmu_stream,
+					  ring_entry);
 	if (!stream)
 		return NULL;
 	parent = stream->event;
@@ -137,20 +156,27 @@ static raw_spinlock_t *zenpmu_pass_hold_task(struct zenpmu_ring *ring)
 	return NULL;
 }
 
-/* Whether this CPU may write the ring until *@held, if it is set, is unlocked. */
-static bool zenpmu_pass_may_write(struct zenpmu_pass *pass, raw_spinlock_t **held)
+/*
+ * Whether this CPU may write the ring until *@held, if it is set, is unlocked.
+ */
+static bool zenpmu_pass_may_write(struct zenpmu_pass *pass,
+				  raw_spinlock_t **held)
 {
 	const struct zenpmu_ring_key *key = &pass->ring->key;
 
 	if (!key->task)
-		return key->cpu == smp_processor_id() || pass->cpu_is_held_offline;
+		return key->cpu == smp_processor_id() ||
+		       pass->cpu_is_held_offline;
 	if (key->task != current && !*held)
 		*held = zenpmu_pass_hold_task(pass->ring);
 	return key->task == current || *held;
 }
 
-/* An offline CPU produces no samples, so lost_samples is anybody's to change. */
-static bool zenpmu_pass_may_settle(struct zenpmu_pass *pass, raw_spinlock_t **held)
+/*
+ * An offline CPU produces no samples, so lost_samples is anybody's to change.
+ */
+static bool zenpmu_pass_may_settle(struct zenpmu_pass *pass,
+				   raw_spinlock_t **held)
 {
 	return zenpmu_pass_may_write(pass, held) ||
 	       (!pass->ring->key.task && !cpu_online(pass->ring->key.cpu));
@@ -174,10 +200,12 @@ static enum zenpmu_pass_result zenpmu_pass_act(struct zenpmu_pass *pass,
 
 		work->snapshot.fill = zenpmu_ring_fill(ring);
 		zenpmu_backlog_snapshot(ring, &work->snapshot);
-		action = zenpmu_policy_action(work->backlog->state, &work->snapshot);
+		action = zenpmu_policy_action(work->backlog->state,
+					      &work->snapshot);
 		if (pass->hurried && action.verb != ZENPMU_REPLAY_ONE)
 			break;
-		if (action.verb >= ZENPMU_REPLAY_ONE && !zenpmu_pass_may_write(pass, held))
+		if (action.verb >= ZENPMU_REPLAY_ONE &&
+		    !zenpmu_pass_may_write(pass, held))
 			return ZENPMU_PASS_ELSEWHERE;
 		if (!zenpmu_action_run(work, action))
 			return ZENPMU_PASS_DONE;
@@ -185,17 +213,21 @@ static enum zenpmu_pass_result zenpmu_pass_act(struct zenpmu_pass *pass,
 	return ZENPMU_PASS_MORE;
 }
 
-/* The backlog is full, and can neither grow, be merged, nor go into the ring. */
+/*
+ * The backlog is full, and can neither grow, be merged, nor go into the ring.
+ */
 static bool zenpmu_pass_is_stuck(const struct zenpmu_work *work)
 {
 	const struct zenpmu_backlog *backlog = work->backlog;
 
-	return backlog->queue.nr_pages >= backlog->limit && !backlog->nr_mergeable &&
+	return backlog->queue.nr_pages >= backlog->limit &&
+	       !backlog->nr_mergeable &&
 	       work->snapshot.fill + work->snapshot.waiting >= work->ring->size;
 }
 
 /* Leaves the hints for the producers, and ends the stall if nothing is left. */
-static void zenpmu_pass_finish(struct zenpmu_pass *pass, struct zenpmu_work *work)
+static void zenpmu_pass_finish(struct zenpmu_pass *pass,
+			       struct zenpmu_work *work)
 {
 	struct zenpmu_backlog *backlog = work->backlog;
 
@@ -238,7 +270,8 @@ void zenpmu_pass_run(struct zenpmu_pass *pass)
 	work.backlog = zenpmu_ring_backlog(ring);
 	if (work.backlog) {
 		zenpmu_pass_observe(pass, &work);
-		if (work.backlog->queue.nr_entries || !list_empty(&ring->unsettled))
+		if (work.backlog->queue.nr_entries ||
+		    !list_empty(&ring->unsettled))
 			work.backlog->active_at = jiffies;
 		pass->result = zenpmu_pass_act(pass, &work, &held);
 		pass->write = work.snapshot.write;

@@ -11,9 +11,9 @@
 #include "ring.h"
 
 /*
- * Interrupts are off for a whole pass, so it has a budget. The unit is about one
- * instruction, or one byte that is copied. An action goes on until it is done
- * or the budget is spent, and the next pass takes it up where it was.
+ * Interrupts are off for a whole pass, so it has a budget. The unit is about
+ * one instruction, or one byte that is copied. An action goes on until it is
+ * done or the budget is spent, and the next pass takes it up where it was.
  */
 #define ZENPMU_PASS_BUDGET	32000
 
@@ -27,7 +27,10 @@ enum zenpmu_pass_result {
 struct zenpmu_pass {
 	struct zenpmu_ring *ring;
 
-	/* From the probe: the reader's system call. A pass clears what it has seen to. */
+	/*
+	 * From the probe: the reader's system call. A pass clears what it has
+	 * seen to.
+	 */
 	bool is_call;
 	enum zenpmu_signal signal;
 	enum zenpmu_write write;

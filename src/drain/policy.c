@@ -3,9 +3,9 @@
 #include "policy.h"
 
 /* The core may put a LOST record of up to this size ahead of any other. */
-#define LOST_RECORD_BYTES	72
+#define LOST_RECORD_BYTES 72
 
-#define zenpmu_do(verb, bytes)	((struct zenpmu_action){ verb, bytes })
+#define zenpmu_do(verb, bytes) ((struct zenpmu_action){ verb, bytes })
 
 enum zenpmu_state zenpmu_policy_state(enum zenpmu_state state,
 				      enum zenpmu_signal signal, bool waiting)
@@ -107,7 +107,10 @@ zenpmu_policy_at_risk(enum zenpmu_state state, const struct zenpmu_snapshot *s,
 		return zenpmu_do(ZENPMU_REPLAY, s->size);
 	if (s->at_risk > target && target >= s->oldest && s->can_merge_at_risk)
 		return zenpmu_do(ZENPMU_MERGE_AT_RISK, target);
-	/* The oldest record may be another task's, and larger than all of these. */
+	/*
+	 * The oldest record may be another task's, and larger than all of
+	 * these.
+	 */
 	if (s->at_risk <= zenpmu_policy_room(s, limit))
 		return zenpmu_do(ZENPMU_REPLAY_AT_RISK, limit);
 	return zenpmu_policy_replay(s, ZENPMU_REPLAY_AT_RISK, limit);
@@ -125,13 +128,15 @@ struct zenpmu_action zenpmu_policy_action(enum zenpmu_state state,
 
 	if (s->write) {
 		action = zenpmu_policy_replay(s, ZENPMU_REPLAY_ONE,
-					      zenpmu_policy_write_limit(s, limit));
+					      zenpmu_policy_write_limit(s,
+									limit));
 		if (action.verb != ZENPMU_WAIT)
 			return action;
 	}
 
 	if (zenpmu_policy_all_fits(s) &&
-	    (state == ZENPMU_INTERRUPTED || state >= ZENPMU_STOPPING || s->crowded))
+	    (state == ZENPMU_INTERRUPTED || state >= ZENPMU_STOPPING ||
+	     s->crowded))
 		return zenpmu_do(ZENPMU_REPLAY, s->size);
 	if (state == ZENPMU_LAST_READ && s->can_merge && last_room >= s->oldest)
 		return zenpmu_do(ZENPMU_MERGE_FOR_LAST_READ, last_room);

@@ -29,7 +29,10 @@ enum zenpmu_state {
 	ZENPMU_FLOWING,
 	/* Samples wait, and are replayed as the reader makes room. */
 	ZENPMU_HOLDING,
-	/* The reader has handled a signal, and may switch files after its next read. */
+	/*
+	 * The reader has handled a signal, and may switch files after its next
+	 * read.
+	 */
 	ZENPMU_INTERRUPTED,
 	/* A round has ended: the next read is the last for samples at risk. */
 	ZENPMU_LAST_ROUND,
@@ -92,7 +95,9 @@ struct zenpmu_action {
 	u64 bytes;
 };
 
-/* Samples fill a ring up to here. The rest is for fork, exec and mmap records. */
+/*
+ * Samples fill a ring up to here. The rest is for fork, exec and mmap records.
+ */
 static inline u64 zenpmu_policy_mark(u64 size)
 {
 	return size / 4 * 3;

@@ -18,13 +18,16 @@
 #include "quota.h"
 
 /* Stalls come in runs, and patching the probe in and out is costly. */
-#define LINGER		(HZ / 10)
-#define COST_PAGE	1000
+#define LINGER (HZ / 10)
+#define COST_PAGE 1000
 
 /* The poller's own. */
 static bool polling;
 static unsigned long last_entitled;
-/* Where the last round ran out of time, so that no ring is passed over for long. */
+/*
+ * Where the last round ran out of time, so that no ring is passed over for
+ * long.
+ */
 static unsigned int next_ring;
 /* It comes at every tick. Otherwise only each LINGER, or not at all. */
 static bool ticking;
@@ -41,12 +44,14 @@ struct zenpmu_poll_round {
 	bool any_active;
 };
 
-static void zenpmu_poll_ring(struct zenpmu_ring *ring, struct zenpmu_poll_round *round)
+static void zenpmu_poll_ring(struct zenpmu_ring *ring,
+			     struct zenpmu_poll_round *round)
 {
 	struct zenpmu_backlog *backlog = rcu_dereference(ring->backlog);
 	struct zenpmu_pass pass = {
 		.ring = ring,
-		.cpu_is_held_offline = !ring->key.task && !cpu_online(ring->key.cpu),
+		.cpu_is_held_offline = !ring->key.task &&
+				       !cpu_online(ring->key.cpu),
 	};
 	unsigned long idle;
 
@@ -74,7 +79,8 @@ static void zenpmu_poll_ring(struct zenpmu_ring *ring, struct zenpmu_poll_round 
 		zenpmu_active_retire(ring);
 
 	if (READ_ONCE(backlog->nr_admitted) && idle < LINGER &&
-	    (!ring->quota->user || zenpmu_allowance_spend(ring->quota->uid, LINGER)))
+	    (!ring->quota->user ||
+	     zenpmu_allowance_spend(ring->quota->uid, LINGER)))
 		last_entitled = jiffies;
 }
 
@@ -98,7 +104,9 @@ static void zenpmu_poll_work(struct work_struct *work)
 	cpus_read_unlock();
 
 	zenpmu_probe_set(round.any_active && jiffies - last_entitled < LINGER);
-	next_ring = round.slice.over && round.served < round.rings ? round.served : 0;
+	next_ring = round.slice.over && round.served < round.rings ?
+			    round.served :
+			    0;
 	if (polling != !!round.rings)
 		zenpmu_live_add(ZENPMU_LIVE_TIMERS, polling ? -1 : 1);
 	polling = round.rings;
@@ -111,16 +119,20 @@ static void zenpmu_poll_work(struct work_struct *work)
 	if (round.slice.over && !round.slice.delays_rt_task)
 		queue_delayed_work(zenpmu_drain_wq, &poller, 0);
 	else
-		queue_delayed_work(zenpmu_drain_wq, &poller, round.any_active ? 1 : LINGER);
+		queue_delayed_work(zenpmu_drain_wq, &poller,
+				   round.any_active ? 1 : LINGER);
 }
 
-/* @needs_probe: do not wait for the next tick, by which the reader may be back. */
+/*
+ * @needs_probe: do not wait for the next tick, by which the reader may be back.
+ */
 static void zenpmu_poll_wake(bool needs_probe)
 {
 	/* Pairs with zenpmu_poll_work(). */
 	smp_mb();
 	if (!READ_ONCE(ticking) ||
-	    (needs_probe && !atomic_long_read(&zenpmu_live[ZENPMU_LIVE_PROBES])))
+	    (needs_probe &&
+	     !atomic_long_read(&zenpmu_live[ZENPMU_LIVE_PROBES])))
 		mod_delayed_work(zenpmu_drain_wq, &poller, 0);
 }
 
@@ -140,7 +152,8 @@ unsigned int zenpmu_poll_provide(struct zenpmu_ring *ring)
 
 void zenpmu_poll_irq_work(struct irq_work *work)
 {
-	struct zenpmu_ring *ring = container_of(work, struct zenpmu_ring, irq_work);
+	struct zenpmu_ring *ring =
+		container_of(work, struct zenpmu_ring, irq_work);
 	struct zenpmu_pass pass = { .ring = ring };
 	struct zenpmu_backlog *backlog;
 	unsigned long flags;
@@ -148,7 +161,8 @@ void zenpmu_poll_irq_work(struct irq_work *work)
 
 	/* On PREEMPT_RT this runs in a thread, since it allocates. */
 	rcu_read_lock();
-	pass.budget = ZENPMU_PASS_BUDGET - zenpmu_poll_provide(ring) * COST_PAGE;
+	pass.budget =
+		ZENPMU_PASS_BUDGET - zenpmu_poll_provide(ring) * COST_PAGE;
 	backlog = rcu_dereference(ring->backlog);
 	was_idle = backlog && !READ_ONCE(backlog->queue.nr_entries);
 

@@ -10,7 +10,8 @@ void zenpmu_poll_irq_work(struct irq_work *work);
 
 /*
  * What that does for memory: sees that the ring has a backlog with spare pages.
- * Returns how many pages it has allocated. Never sleeps; needs RCU for the ring.
+ * Returns how many pages it has allocated. Never sleeps; needs RCU for the
+ * ring.
  */
 unsigned int zenpmu_poll_provide(struct zenpmu_ring *ring);
 

@@ -23,9 +23,9 @@
 #include "probe.h"
 
 /* PERF_RECORD_ types of perf's file format, and so in no kernel header. */
-#define FINISHED_ROUND	68
-#define COMPRESSED	81
-#define COMPRESSED2	83
+#define FINISHED_ROUND 68
+#define COMPRESSED 81
+#define COMPRESSED2 83
 
 static struct tracepoint *sys_enter;
 static bool registered;
@@ -36,10 +36,15 @@ static u32 zenpmu_probe_written_type(const struct pt_regs *regs)
 	struct perf_event_header header;
 
 	if (regs->dx < sizeof(header) ||
-	    copy_from_user_nofault(&header, (void __user *)regs->si, sizeof(header)))
+	    copy_from_user_nofault(&header, (void __user *)regs->si,
+				   sizeof(header)))
 		return 0;
-	/* perf also writes eight bytes to an eventfd, which have a size of 0. */
-	return header.size >= sizeof(header) && header.size <= regs->dx ? header.type : 0;
+	/*
+	 * perf also writes eight bytes to an eventfd, which have a size of 0.
+	 */
+	return header.size >= sizeof(header) && header.size <= regs->dx ?
+		       header.type :
+		       0;
 }
 
 /*
@@ -53,14 +58,16 @@ static bool zenpmu_probe_ends_thread(unsigned int fd)
 
 	if (!file)
 		return false;
-	ends = S_ISFIFO(file_inode(file)->i_mode) && file->f_mode & FMODE_READ &&
-	       file_inode(file)->i_pipe && !READ_ONCE(file_inode(file)->i_pipe->writers);
+	ends = S_ISFIFO(file_inode(file)->i_mode) &&
+	       file->f_mode & FMODE_READ && file_inode(file)->i_pipe &&
+	       !READ_ONCE(file_inode(file)->i_pipe->writers);
 	fput(file);
 	return ends;
 }
 
 /* What the system call means to every ring of the reader. */
-static struct zenpmu_pass zenpmu_probe_read_call(const struct pt_regs *regs, long nr)
+static struct zenpmu_pass zenpmu_probe_read_call(const struct pt_regs *regs,
+						 long nr)
 {
 	u32 type = nr == __NR_write ? zenpmu_probe_written_type(regs) : 0;
 	struct zenpmu_pass call = { .is_call = true };
@@ -101,7 +108,8 @@ static void zenpmu_probe_sys_enter(void *unused, struct pt_regs *regs, long nr)
 
 		pass = call;
 		pass.ring = ring;
-		if (nr == __NR_write && regs->si - ring->address - PAGE_SIZE < ring->size)
+		if (nr == __NR_write &&
+		    regs->si - ring->address - PAGE_SIZE < ring->size)
 			pass.write = ZENPMU_WRITE_THIS_RING;
 		zenpmu_active_run(&pass, &slice);
 	}
@@ -113,8 +121,10 @@ void zenpmu_probe_set(bool on)
 	if (on == registered || !sys_enter)
 		return;
 	if (!on)
-		tracepoint_probe_unregister(sys_enter, zenpmu_probe_sys_enter, NULL);
-	else if (tracepoint_probe_register(sys_enter, zenpmu_probe_sys_enter, NULL))
+		tracepoint_probe_unregister(sys_enter, zenpmu_probe_sys_enter,
+					    NULL);
+	else if (tracepoint_probe_register(sys_enter, zenpmu_probe_sys_enter,
+					   NULL))
 		return;
 	registered = on;
 	zenpmu_live_add(ZENPMU_LIVE_PROBES, on ? 1 : -1);

@@ -5,7 +5,7 @@
 #include "queue.h"
 
 /* One removal can empty thousands of pages. Later calls release the rest. */
-#define MAX_RELEASE	64
+#define MAX_RELEASE 64
 
 static void *zenpmu_queue_next_page(const void *pos)
 {
@@ -72,7 +72,9 @@ struct zenpmu_entry *zenpmu_queue_reserve(struct zenpmu_queue *q, u32 bytes)
 	struct zenpmu_entry *entry;
 	void *head, *end;
 
-	/* The head moves under us if an NMI reserves, or the queue is closed. */
+	/*
+	 * The head moves under us if an NMI reserves, or the queue is closed.
+	 */
 	do {
 		head = READ_ONCE(q->head);
 		entry = head ? zenpmu_queue_entry_at(head) : NULL;
@@ -129,7 +131,8 @@ unsigned long zenpmu_queue_spare_pages(const struct zenpmu_queue *q)
 {
 	void *head = READ_ONCE(q->head);
 
-	return head ? READ_ONCE(q->last_index) - zenpmu_page_of(head)->index : 0;
+	return head ? READ_ONCE(q->last_index) - zenpmu_page_of(head)->index :
+		      0;
 }
 
 void zenpmu_queue_init(struct zenpmu_queue *q, struct zenpmu_page *page)
@@ -167,7 +170,9 @@ struct zenpmu_page *zenpmu_queue_take_released(struct zenpmu_queue *q)
 	return page;
 }
 
-/* Unchains the pages from *@link up to that of @entry, or of the next to come. */
+/*
+ * Unchains the pages from *@link up to that of @entry, or of the next to come.
+ */
 static void zenpmu_queue_release(struct zenpmu_queue *q,
 				 struct zenpmu_page **link,
 				 struct zenpmu_entry *entry)
@@ -195,7 +200,9 @@ void zenpmu_queue_release_front(struct zenpmu_queue *q)
 
 struct zenpmu_entry *zenpmu_queue_admit(struct zenpmu_queue *q)
 {
-	/* Pairs with zenpmu_queue_end(). NULL if that found the queue closed. */
+	/*
+	 * Pairs with zenpmu_queue_end(). NULL if that found the queue closed.
+	 */
 	void *published = smp_load_acquire(&q->published);
 	struct zenpmu_entry *entry;
 
@@ -239,7 +246,8 @@ void zenpmu_queue_rewind(struct zenpmu_queue *q)
 void zenpmu_queue_advance(struct zenpmu_queue *q)
 {
 	q->cursor = list_is_last(&q->cursor->list, &q->entries) ?
-		    NULL : list_next_entry(q->cursor, list);
+			    NULL :
+			    list_next_entry(q->cursor, list);
 }
 
 void zenpmu_queue_compact_start(struct zenpmu_queue *q)

@@ -12,8 +12,8 @@
  * published to a list of its own. From there it may remove entries in any
  * order, and move them down to close the gaps, without a producer's noticing.
  *
- *	first		       admitted	   published	  head		last
- *	| entries, and gaps	| new entries | being written | spare pages |
+ *  first              admitted      published       head         last
+ *  | entries, and gaps | new entries | being written | spare pages |
  */
 #ifndef ZENPMU_QUEUE_H
 #define ZENPMU_QUEUE_H
@@ -35,7 +35,9 @@ struct zenpmu_page {
 
 struct zenpmu_merge_key;
 
-/* This header lies in one page. The payload behind it may run on into others. */
+/*
+ * This header lies in one page. The payload behind it may run on into others.
+ */
 struct zenpmu_entry {
 	struct list_head list;
 	u32 payload_bytes;
@@ -69,7 +71,10 @@ struct zenpmu_queue {
 	unsigned long nr_released;
 	bool has_gaps;
 
-	/* One sweep at a time goes over the entries, in as many steps as it likes. */
+	/*
+	 * One sweep at a time goes over the entries, in as many steps as it
+	 * likes.
+	 */
 	struct zenpmu_entry *cursor;	/* the next to visit; NULL at the end */
 	void *compacted;	/* while compacting: where the cursor's entry goes */
 };

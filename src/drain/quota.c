@@ -18,16 +18,18 @@
 
 #include "quota.h"
 
-#define USER_PAGES_PER_CPU	(SZ_4M / PAGE_SIZE)
-/* Fewer cannot be merged and compacted, so a lower backlog_kb counts as this. */
-#define MIN_PAGES		4L
-#define RAM_FRACTION		16
-#define CGROUP_FRACTION		4
+#define USER_PAGES_PER_CPU (SZ_4M / PAGE_SIZE)
+/*
+ * Fewer cannot be merged and compacted, so a lower backlog_kb counts as this.
+ */
+#define MIN_PAGES 4L
+#define RAM_FRACTION 16
+#define CGROUP_FRACTION 4
 
 /* The pages that one user's, or one cgroup's, backlogs hold. */
 struct zenpmu_pool {
 	struct hlist_node entry;
-	unsigned long key;	/* a uid, or the address of a memory cgroup */
+	unsigned long key; /* a uid, or the address of a memory cgroup */
 	unsigned int users;
 	atomic_long_t pages;
 };
@@ -59,7 +61,8 @@ bool zenpmu_quota_current_is_privileged(void)
 static struct zenpmu_pool *zenpmu_pool_get(struct hlist_head *table,
 					   unsigned long key)
 {
-	struct hlist_head *bucket = &table[hash_long(key, HASH_BITS(user_pools))];
+	struct hlist_head *bucket =
+		&table[hash_long(key, HASH_BITS(user_pools))];
 	struct zenpmu_pool *pool;
 
 	mutex_lock(&pools_lock);
@@ -101,7 +104,8 @@ struct zenpmu_quota *zenpmu_quota_create(struct mm_struct *mm, kuid_t uid,
 	refcount_set(&quota->refs, 1);
 	quota->uid = uid;
 	quota->memcg = get_mem_cgroup_from_mm(mm);
-	quota->cgroup = zenpmu_pool_get(cgroup_pools, (unsigned long)quota->memcg);
+	quota->cgroup =
+		zenpmu_pool_get(cgroup_pools, (unsigned long)quota->memcg);
 	if (!privileged)
 		quota->user = zenpmu_pool_get(user_pools, __kuid_val(uid));
 	if (!quota->cgroup || (!privileged && !quota->user)) {
@@ -135,7 +139,8 @@ static long zenpmu_quota_user_cap(void)
 static long zenpmu_quota_cgroup_cap(struct zenpmu_quota *quota)
 {
 	return (zenpmu_memcg_free_pages(quota->memcg) +
-		atomic_long_read(&quota->cgroup->pages)) / CGROUP_FRACTION;
+		atomic_long_read(&quota->cgroup->pages)) /
+	       CGROUP_FRACTION;
 }
 
 /*
@@ -185,9 +190,10 @@ static bool zenpmu_quota_add(struct zenpmu_quota *quota, long pages)
 }
 
 /*
- * Many CPUs may be growing backlogs by limits that they read at the same moment,
- * so each page is held against the caps again. Without __GFP_DIRECT_RECLAIM
- * neither the allocation nor its charge can reclaim, or call the OOM killer.
+ * Many CPUs may be growing backlogs by limits that they read at the same
+ * moment, so each page is held against the caps again. Without
+ * __GFP_DIRECT_RECLAIM neither the allocation nor its charge can reclaim, or
+ * call the OOM killer.
  */
 void *zenpmu_quota_alloc_page(struct zenpmu_quota *quota)
 {

@@ -27,8 +27,11 @@ struct zenpmu_quota *zenpmu_quota_create(struct mm_struct *mm, kuid_t uid,
 					 bool privileged);
 void zenpmu_quota_put(struct zenpmu_quota *quota);
 
-/* The most pages that a backlog which holds @held should have, as things stand. */
-unsigned long zenpmu_quota_limit(struct zenpmu_quota *quota, unsigned long held);
+/*
+ * The most pages that a backlog which holds @held should have, as things stand.
+ */
+unsigned long zenpmu_quota_limit(struct zenpmu_quota *quota,
+				 unsigned long held);
 
 /* These never sleep or reclaim, but must not be called under a raw spinlock. */
 void *zenpmu_quota_alloc_page(struct zenpmu_quota *quota);

@@ -21,10 +21,10 @@
 #include "replay.h"
 #include "standin.h"
 
-#define PREFIX_FIELDS	(PERF_SAMPLE_IDENTIFIER | PERF_SAMPLE_IP | \
-			 PERF_SAMPLE_TID | PERF_SAMPLE_TIME | \
-			 PERF_SAMPLE_ADDR | PERF_SAMPLE_ID | \
-			 PERF_SAMPLE_STREAM_ID | PERF_SAMPLE_CPU)
+#define PREFIX_FIELDS                                                \
+	(PERF_SAMPLE_IDENTIFIER | PERF_SAMPLE_IP | PERF_SAMPLE_TID | \
+	 PERF_SAMPLE_TIME | PERF_SAMPLE_ADDR | PERF_SAMPLE_ID |      \
+	 PERF_SAMPLE_STREAM_ID | PERF_SAMPLE_CPU)
 #define MAX_PREFIX_WORDS 8
 
 struct zenpmu_replay {
@@ -36,7 +36,7 @@ struct zenpmu_replay {
 	u32 start_bytes;
 	bool start_rewritten;
 
-	u64 tid, time;		/* as they are in the prefix, or 0 */
+	u64 tid, time; /* as they are in the prefix, or 0 */
 	u32 cpu;
 
 	/* The raw data: the rest of the payload, and then a LOST record. */
@@ -48,7 +48,8 @@ struct zenpmu_replay {
 
 /* Called for each page of the ring that the raw data reaches. */
 static unsigned long zenpmu_replay_copy(void *to, const void *from,
-					unsigned long offset, unsigned long bytes)
+					unsigned long offset,
+					unsigned long bytes)
 {
 	struct zenpmu_replay *replay = (struct zenpmu_replay *)from;
 	u32 of_rest;
@@ -57,7 +58,8 @@ static unsigned long zenpmu_replay_copy(void *to, const void *from,
 		/* Records are aligned, so the size is in this page. */
 		to -= sizeof(u32);
 		bytes += sizeof(u32);
-		replay->start_rewritten = offset_in_page(to) >= replay->start_bytes;
+		replay->start_rewritten = offset_in_page(to) >=
+					  replay->start_bytes;
 		if (replay->start_rewritten)
 			memcpy(to - replay->start_bytes, &replay->start,
 			       replay->start_bytes);
@@ -145,7 +147,8 @@ static bool zenpmu_replay_reaches_start(const struct zenpmu_replay *replay,
 					struct zenpmu_ring *ring)
 {
 	return offset_in_page(zenpmu_ring_head(ring)) + sizeof(replay->lost) +
-	       replay->start_bytes < PAGE_SIZE;
+		       replay->start_bytes <
+	       PAGE_SIZE;
 }
 
 /*
@@ -188,13 +191,14 @@ static bool zenpmu_replay_has_room_for_lost(const struct zenpmu_replay *replay,
 	u32 bytes = replay->start.header.size + sizeof(replay->lost);
 
 	return bytes <= U16_MAX &&
-	       zenpmu_ring_fill(ring) + bytes + sizeof(replay->lost) < ring->size;
+	       zenpmu_ring_fill(ring) + bytes + sizeof(replay->lost) <
+		       ring->size;
 }
 
 /* Returns whether the core took the record. */
 static bool zenpmu_replay_output(struct zenpmu_replay *replay,
 				 struct zenpmu_stream *stream,
-				 struct perf_buffer *rb, bool wake)
+				 const void *rb, bool wake)
 {
 	/*
 	 * If the sample has no time, nothing puts its tid back after a LOST
@@ -218,12 +222,15 @@ static bool zenpmu_replay_output(struct zenpmu_replay *replay,
 
 	/* The core takes the header's misc from these, and Linux 6.1 the IP. */
 	regs.ip = replay->data.ip;
-	regs.cs = (misc & PERF_RECORD_MISC_CPUMODE_MASK) == PERF_RECORD_MISC_USER ?
-		  __USER_CS : __KERNEL_CS;
+	regs.cs = (misc & PERF_RECORD_MISC_CPUMODE_MASK) ==
+				  PERF_RECORD_MISC_USER ?
+			  __USER_CS :
+			  __KERNEL_CS;
 	regs.flags = misc & PERF_RECORD_MISC_EXACT_IP ? PERF_EFLAGS_EXACT : 0;
 
-	standin->header_size = hweight64(type & (PERF_SAMPLE_IP | PERF_SAMPLE_ADDR)) *
-			       sizeof(u64);
+	standin->header_size =
+		hweight64(type & (PERF_SAMPLE_IP | PERF_SAMPLE_ADDR)) *
+		sizeof(u64);
 	standin->id_header_size = parent->id_header_size;
 	if (raw_bytes) {
 		type |= PERF_SAMPLE_RAW;
@@ -240,8 +247,10 @@ static bool zenpmu_replay_output(struct zenpmu_replay *replay,
 	standins->replay = replay;
 	atomic64_set(&standin->lost_samples, 0);
 
-	/* The core frees a ring after a grace period, and interrupts are off. */
-	standin->rb = rb;
+	/*
+	 * The core frees a ring after a grace period, and interrupts are off.
+	 */
+	standin->rb = (struct perf_buffer *)rb;
 	stream->output(standin, &replay->data, &regs);
 	standin->rb = NULL;
 
@@ -253,21 +262,25 @@ static bool zenpmu_replay_output(struct zenpmu_replay *replay,
 	return !atomic64_read(&standin->lost_samples);
 }
 
-/* Whether the core has written the start of the record otherwise than it was. */
-static bool zenpmu_replay_is_restamped(const struct zenpmu_replay *replay, u64 type)
+/*
+ * Whether the core has written the start of the record otherwise than it was.
+ */
+static bool zenpmu_replay_is_restamped(const struct zenpmu_replay *replay,
+				       u64 type)
 {
 	const struct perf_sample_data *data = &replay->data;
 
 	if (replay->start_rewritten)
 		return false;
 	return (replay->start.header.misc & PERF_RECORD_MISC_CPUMODE_MASK) >
-	       PERF_RECORD_MISC_USER ||
+		       PERF_RECORD_MISC_USER ||
 	       data->tid_entry.tid != upper_32_bits(replay->tid) ||
 	       data->cpu_entry.cpu != replay->cpu;
 }
 
 struct zenpmu_replay_result
-zenpmu_replay(struct zenpmu_ring *ring, const struct zenpmu_replay_request *request)
+zenpmu_replay(struct zenpmu_ring *ring,
+	      const struct zenpmu_replay_request *request)
 {
 	struct zenpmu_stream *stream = zenpmu_entry_stream(request->entry);
 	u64 type = stream->event->attr.sample_type;
@@ -293,8 +306,7 @@ zenpmu_replay(struct zenpmu_ring *ring, const struct zenpmu_replay_request *requ
 	    zenpmu_replay_has_room_for_lost(&replay, ring))
 		zenpmu_replay_add_lost(&replay, stream->event, request->lost);
 
-	result.written = zenpmu_replay_output(&replay, stream,
-					      (struct perf_buffer *)ring->key.rb,
+	result.written = zenpmu_replay_output(&replay, stream, ring->key.rb,
 					      request->wake);
 	result.restamped = zenpmu_replay_is_restamped(&replay, type);
 	result.lost_reported = replay.lost_bytes && replay.start_rewritten;

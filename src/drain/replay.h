@@ -28,6 +28,7 @@ struct zenpmu_replay_result {
  * of the entry's stream. Its event must be open, and still write to @ring.
  */
 struct zenpmu_replay_result
-zenpmu_replay(struct zenpmu_ring *ring, const struct zenpmu_replay_request *request);
+zenpmu_replay(struct zenpmu_ring *ring,
+	      const struct zenpmu_replay_request *request);
 
 #endif

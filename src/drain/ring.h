@@ -20,12 +20,13 @@ struct zenpmu_backlog;
 struct zenpmu_quota;
 
 /*
- * The address of the core's ring is not enough, since addresses recur and a user
- * can keep a dead ring's control page alive. With the rest, such a user can only
- * mislead their own events, and never gets two CPUs to write one backlog.
+ * The address of the core's ring is not enough, since addresses recur and a
+ * user can keep a dead ring's control page alive. With the rest, such a user
+ * can only mislead their own events, and never gets two CPUs to write one
+ * backlog.
  */
 struct zenpmu_ring_key {
-	const void *rb;			/* only ever compared */
+	const void *rb;			/* compared, and lent to a stand-in */
 	struct mm_struct *mm;		/* the reader's */
 	struct task_struct *task;	/* if @cpu is -1 */
 	int cpu;
@@ -72,7 +73,8 @@ static inline bool zenpmu_ring_is_mapped(const struct zenpmu_ring *ring)
 	return page_count(ring->page) > 1;
 }
 
-static inline bool zenpmu_ring_is(const struct zenpmu_ring *ring, const void *rb)
+static inline bool zenpmu_ring_is(const struct zenpmu_ring *ring,
+				  const void *rb)
 {
 	return ring->key.rb == rb && zenpmu_ring_is_mapped(ring);
 }

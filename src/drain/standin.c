@@ -11,6 +11,11 @@ static void zenpmu_standin_pending_irq(struct irq_work *work)
 {
 }
 
+static struct perf_event *zenpmu_standin_output(int cpu)
+{
+	return &per_cpu_ptr(zenpmu_standins, cpu)->output;
+}
+
 int zenpmu_standin_init(void)
 {
 	int cpu;
@@ -19,11 +24,9 @@ int zenpmu_standin_init(void)
 	if (!zenpmu_standins)
 		return -ENOMEM;
 
-	for_each_possible_cpu(cpu) {
-		struct perf_event *output = &per_cpu_ptr(zenpmu_standins, cpu)->output;
-
-		output->pending_irq = IRQ_WORK_INIT_HARD(zenpmu_standin_pending_irq);
-	}
+	for_each_possible_cpu(cpu)
+		zenpmu_standin_output(cpu)->pending_irq =
+			IRQ_WORK_INIT_HARD(zenpmu_standin_pending_irq);
 	return 0;
 }
 
@@ -32,6 +35,6 @@ void zenpmu_standin_exit(void)
 	int cpu;
 
 	for_each_possible_cpu(cpu)
-		irq_work_sync(&per_cpu_ptr(zenpmu_standins, cpu)->output.pending_irq);
+		irq_work_sync(&zenpmu_standin_output(cpu)->pending_irq);
 	free_percpu(zenpmu_standins);
 }
