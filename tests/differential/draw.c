@@ -189,7 +189,7 @@ static void draw_workload(struct trial *trial)
 							     FORK);
 		trial->forks += step->then == FORK;
 	}
-	trial->steered = random_below(trial->nr_events);
+	trial->ioctl_target = random_below(trial->nr_events);
 	trial->request = requests[random_below(ARRAY_SIZE(requests))];
 	/* What these reach depends on when the core has swapped contexts. */
 	if (trial->forks && (trial->request == PERF_EVENT_IOC_PERIOD ||

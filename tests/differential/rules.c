@@ -65,7 +65,7 @@ static void fault(uint64_t *tally, const struct pair *p, const char *what,
 	     what, theirs, ours);
 	diag("  target %d, inherit %d, %u forks, ioctl %lu on event %u",
 	     p->trial->target, p->attr->inherit, p->trial->forks,
-	     _IOC_NR(p->trial->request), p->trial->steered);
+	     _IOC_NR(p->trial->request), p->trial->ioctl_target);
 	diag("  read_format %#llx, sample_type %#llx, period %llu",
 	     p->attr->read_format, p->attr->sample_type,
 	     p->attr->sample_period);
@@ -220,7 +220,7 @@ static void compare_traits(const struct pair *p)
 	bool period_varies = p->attr->freq || may_have_merged(p) ||
 			     p->zenpmu->throttled ||
 			     (p->trial->request == PERF_EVENT_IOC_PERIOD &&
-			      p->trial->steered == p->index);
+			      p->trial->ioctl_target == p->index);
 
 	if (!theirs->traits_seen || !ours->traits_seen)
 		return;

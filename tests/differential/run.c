@@ -148,14 +148,14 @@ static void open_events(uint32_t type)
 	}
 }
 
-static void steer(void)
+static void apply_ioctl(void)
 {
 	const struct trial *trial = run.trial;
-	const struct perf_event_attr *attr = &trial->events[trial->steered].attr;
+	const struct perf_event_attr *attr = &trial->events[trial->ioctl_target].attr;
 	uint64_t period = attr->sample_period / 2 * 3;
 	bool has_argument = trial->request == PERF_EVENT_IOC_PERIOD;
 
-	if (trial->request && ioctl(run.fds[trial->steered], trial->request,
+	if (trial->request && ioctl(run.fds[trial->ioctl_target], trial->request,
 				    has_argument ? &period : NULL))
 		run.outcome->ioctl_error = errno;
 }
@@ -290,7 +290,7 @@ void trial_run(const struct trial *trial, const char *pmu,
 	open_events(pmu_type(pmu));
 	for (int stint = 0; stint < TRIAL_STINTS; stint++) {
 		if (stint)
-			steer();
+			apply_ioctl();
 		step_child(run.worker);
 	}
 	for (unsigned int i = 0; i < trial->nr_events; i++)

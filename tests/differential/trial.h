@@ -30,7 +30,7 @@ struct trial {
 		unsigned int phase;
 		enum interlude then;	/* a child repeats the step */
 	} steps[TRIAL_STINTS][TRIAL_STEPS];
-	unsigned int forks, steered;
+	unsigned int forks, ioctl_target;
 	unsigned long request;		/* or 0 */
 };
 
