@@ -370,6 +370,10 @@ void zenpmu_drain_sched_out(struct perf_event *event)
 		.ignores_pause = true,
 	};
 
-	if (pass.ring && unlikely(zenpmu_stream_is_paused(stream)))
+	if (likely(!zenpmu_stream_is_paused(stream)) || !pass.ring)
+		return;
+	/* The knob promises all that has room, however long that takes. */
+	do {
 		zenpmu_pass_run(&pass);
+	} while (pass.result == ZENPMU_PASS_MORE);
 }

@@ -18,7 +18,9 @@
 #include "lib/random.h"
 #include "lib/stall.h"
 
-#define PROMPT_PAGES	512
+#define PROMPT_PAGES	1024
+/* More than the worker has on its stack, so that part of the dump is unused. */
+#define DEEP_DUMP	16384
 #define ALL_FIELDS	((PERF_SAMPLE_WEIGHT_STRUCT - 1) & \
 			 ~(PERF_SAMPLE_AUX | PERF_SAMPLE_BRANCH_STACK))
 /* The one event's sample is taken this much before the other's, at most. */
@@ -102,7 +104,7 @@ static const char *difference(const struct record *a, const struct record *b,
 /* The first rounds have every field, and then each field alone. */
 static struct perf_event_attr draw_attr(const char *pmu)
 {
-	static const uint32_t stack_sizes[] = { 200, 1000, STACK_DUMP };
+	static const uint32_t stack_sizes[] = { 200, 1000, DEEP_DUMP };
 	struct perf_event_attr attr = stall_attr(pmu, true);
 
 	attr.sample_period *= 2;
@@ -174,14 +176,15 @@ static void run_round(const char *pmu)
 	struct perf_event_attr attr = draw_attr(pmu);
 	bool has_stack = attr.sample_type & PERF_SAMPLE_STACK_USER;
 	bool ours = !strcmp(pmu, "zenpmu");
+	unsigned int pages = has_stack && attr.sample_stack_user == DEEP_DUMP ? 16 : 1;
 	struct stall stall = stall_start_worker(SCOPE_TASK);
 	struct sampler prompt = open_twin(&attr, stall.worker, PROMPT_PAGES);
 
-	stall.sampler = open_twin(&attr, stall.worker, has_stack ? 8 : 1);
+	stall.sampler = open_twin(&attr, stall.worker, pages);
 	stall_run(&stall, run_phases, 3);
 	if (ours)
 		sampler_await_ring(&stall.sampler, stall.sampler.ring);
-	stall_run(&stall, run_phases, 2 * (has_stack ? 150 : 500));
+	stall_run(&stall, run_phases, 2 * (has_stack ? 100 : 500));
 
 	compare(&prompt, &stall.sampler, ours ? PATIENCE_MS : 0);
 	if (ours) {
