@@ -185,10 +185,19 @@ test_grain() {
 
 	# (4 + 96)^2 / (4 + 4 * 24^2) is 4.33, and 0.98 / sqrt(4.33) is 0.471.
 	make_up periods 1,1,1,1,24,24,24,24
+	tool verify --ledger lines periods.0
+	check_report "merging can leave too few effective samples" 1 \
+		"$VERDICT"', (.events[] | .effective_samples,
+		(.share_error * 1000 | round))' "incomplete ledger coarse 4 471"
+	make_up periods 1,1,1,2
+	tool verify --ledger lines periods.0
+	check_report "but a short run is not its fault" 0 "$VERDICT" \
+		"complete ledger"
+
+	make_up periods "$(printf '5,%.0s' {1..24})5"
 	with_words "$stall merge_causes=1" periods.0
-	check_report "merging leaves fewer effective samples" 0 \
-		'.warnings[].code, (.events[] | .effective_samples,
-		(.share_error * 1000 | round))' "merged 4 471"
+	check_report "25 are enough, with a warning" 0 \
+		'.warnings[].code, .events[].effective_samples' "merged 25"
 	check_report "a larger ring or backlog would have avoided it" 0 "$needs" \
 		"1048576 892"
 	check_match "as the text says" "-m 1M .*backlog_kb=892" \
@@ -359,7 +368,7 @@ test_streaming() {
 	check_empty "a log does not" "$(zenpmu verify plain 2>&1 >/dev/null)"
 }
 
-ktap_plan 77
+ktap_plan 79
 test_formats
 test_ledgers
 test_receipts

@@ -17,7 +17,7 @@ QUICK=(--synth=no -c 1000000)
 stalled_record() {
 	ledger_mark
 	# shellcheck disable=SC2016 # for that shell
-	perf_record --synth=no -m 2 -e "$1" -c 200000 -P -- \
+	perf_record --synth=no -m 4 -e "$1" -c 200000 -P -- \
 		sh -c 'kill -STOP $PPID; spin -c 0 400M; kill -CONT $PPID'
 	tool verify "$DATA"
 }
@@ -62,11 +62,12 @@ test_formats() {
 }
 
 test_stalls() {
-	set_param backlog_kb 8
+	set_param backlog_kb 64
 	stalled_record $EVENT
 	check_report "merged samples are not missing, but get a warning" 0 \
 		"$VERDICT, .events[].ledger.merged" \
 		"complete ledger merged $(ledger_delta merged)"
+	diag "$(report '.warnings[].message')"
 	check_ge "and still cover the count" 99 \
 		"$(report '.events[0].coverage * 100')"
 

@@ -8,6 +8,8 @@
 #define MERGED_FOR_MEMORY	1
 #define BACKLOG_OWN_KB		16
 #define BACKLOG_KB_MAX		65536
+/* Of a share. It takes 25 samples to stay within it. */
+#define TOLERATED_ERROR		0.2
 /* The most that "perf record -m" can be asked for. */
 #define RING_BYTES_MAX		0x1p42
 
@@ -72,6 +74,15 @@ void grain_describe(json_object *entry, const struct event *event)
 		    needed_ring_bytes(event, ledger));
 	put_rounded(entry, "needed_backlog_kb",
 		    needed_backlog_kb(event, ledger));
+}
+
+/* A short run is imprecise too, but not for anything that the driver did. */
+bool grain_misleads(json_object *entry)
+{
+	double accepted = get_real(get_value(entry, "ledger"), "accepted");
+
+	return get_real(entry, "share_error") >
+	       fmax(TOLERATED_ERROR, 2 * share_error(accepted));
 }
 
 const char *grain_text(json_object *entry)

@@ -118,13 +118,16 @@ static void judge_contents(const struct trial *trial)
 			figure(trial, "restamped"));
 }
 
-static void warn_of_merging(const struct trial *trial)
+static void judge_merging(const struct trial *trial)
 {
 	if (figure(trial, "merged"))
 		warning(trial, "merged",
 			"%ju samples were merged: %s%s. A tool that ignores periods will show wrong shares",
 			figure(trial, "merged"), grain_text(trial->entry),
 			grain_advice(trial->entry));
+	if (figure(trial, "merged") && grain_misleads(trial->entry))
+		problem(trial, "coarse",
+			"merging has left too few samples to go by");
 	if (figure(trial, "merged_across"))
 		warning(trial, "merged_across",
 			"%ju samples were merged into those of other threads, so a light thread may be missing",
@@ -262,7 +265,7 @@ static uint64_t judge_event(const struct trial *trial)
 		judge_books(trial);
 		judge_delivery(trial);
 		judge_contents(trial);
-		warn_of_merging(trial);
+		judge_merging(trial);
 		judge_coverage(trial);
 	} else if (lost) {
 		problem(trial, "lost", "%ju records were lost", lost);

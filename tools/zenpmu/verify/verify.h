@@ -62,7 +62,9 @@ void receipt_save(json_object *report, const char *path);
 
 /* grain.c: add how coarse the samples are, and what would have avoided it. */
 void grain_describe(json_object *entry, const struct event *event);
-/* The same in words, for a note. The advice is "" if there is none. */
+/* Has merging left too few samples to tell large shares from small ones? */
+bool grain_misleads(json_object *entry);
+/* The grain in words, for a note. The advice is "" if there is none. */
 const char *grain_text(json_object *entry);
 const char *grain_advice(json_object *entry);
 
