@@ -116,14 +116,13 @@ test_other_boot() {
 	new=$(event_ids | tail -n 1)
 	awk -v by=$((new - old)) '{ $1 = "id=" (substr($1, 4) - by); print }' \
 		"$BOOKS/events" >"$TMP/rebooted"
-	mount --bind "$TMP/rebooted" "$BOOKS/events" && at_exit umount "$BOOKS/events"
 
-	tool verify --save "$TMP/old"
+	tool verify --save --ledger "$TMP/rebooted" "$TMP/old"
 	check_report "a file of an earlier boot goes by its receipt" 0 \
 		"$VERDICT" "complete receipt"
 	check "which --save keeps" cmp "$TMP/kept" "$TMP/old.receipt"
 	rm "$TMP/old.receipt"
-	tool verify "$TMP/old"
+	tool verify --ledger "$TMP/rebooted" "$TMP/old"
 	check_match "without it, equal counts under its ids prove nothing" \
 		"^4 .*another boot" "$status $(report '.problems[].message')"
 }
