@@ -28,9 +28,12 @@ static int __init zenpmu_init(void)
 	if (zenpmu_params.test_knobs)
 		static_branch_enable(&zenpmu_knobs_key);
 
-	err = zenpmu_log_init();
+	err = zenpmu_parent_init();
 	if (err)
 		return err;
+	err = zenpmu_log_init();
+	if (err)
+		goto err_parent;
 	err = zenpmu_drain_init();
 	if (err)
 		goto err_log;
@@ -55,6 +58,8 @@ err_drain:
 	zenpmu_drain_exit();
 err_log:
 	zenpmu_log_exit();
+err_parent:
+	zenpmu_parent_exit();
 	return err;
 }
 module_init(zenpmu_init);

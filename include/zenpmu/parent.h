@@ -49,7 +49,6 @@ struct zenpmu_parent {
 	/* The drain's entries, and those of freed instances. */
 	struct zenpmu_ledger ledger;
 	struct zenpmu_stream_stats stream_stats;
-	struct rcu_head rcu;
 };
 
 /* What event->pmu_private points to. */
@@ -120,6 +119,7 @@ void zenpmu_parent_sum(struct zenpmu_parent *parent,
 void zenpmu_parent_sum_slices(struct zenpmu_parent *parent,
 			      struct zenpmu_slice_sums *total);
 void zenpmu_parent_sum_all(struct zenpmu_ledger *total);
+int zenpmu_parent_init(void);
 void zenpmu_parent_exit(void);
 
 #endif

@@ -25,6 +25,8 @@
 #define MIN_PAGES 4L
 #define RAM_FRACTION 16
 #define CGROUP_FRACTION 4
+#define MAX_RUN 32
+#define PAGE_GFP (GFP_NOWAIT | __GFP_NOWARN | __GFP_NOMEMALLOC)
 
 /* The pages that one user's, or one cgroup's, backlogs hold. */
 struct zenpmu_pool {
@@ -190,6 +192,19 @@ static bool zenpmu_quota_add(struct zenpmu_quota *quota, long pages)
 }
 
 /*
+ * Since Linux 6.7 the page allocator answers a run of allocations, or of frees,
+ * by moving ever larger batches to or from its per-CPU lists: up to 2,016 pages
+ * at once, with interrupts off. One of each kind now and then ends the run.
+ */
+static noinline void zenpmu_quota_end_run(void)
+{
+	static DEFINE_PER_CPU(unsigned int, run);
+
+	if (this_cpu_inc_return(run) % MAX_RUN == 1)
+		free_page(__get_free_page(PAGE_GFP));
+}
+
+/*
  * Many CPUs may be growing backlogs by limits that they read at the same
  * moment, so each page is held against the caps again. Without
  * __GFP_DIRECT_RECLAIM neither the allocation nor its charge can reclaim, or
@@ -202,9 +217,9 @@ void *zenpmu_quota_alloc_page(struct zenpmu_quota *quota)
 
 	if (zenpmu_quota_add(quota, 1)) {
 		outer = set_active_memcg(quota->memcg);
-		page = __get_free_page(GFP_NOWAIT | __GFP_ACCOUNT |
-				       __GFP_NOWARN | __GFP_NOMEMALLOC);
+		page = __get_free_page(PAGE_GFP | __GFP_ACCOUNT);
 		set_active_memcg(outer);
+		zenpmu_quota_end_run();
 	}
 	if (page)
 		zenpmu_live_add(ZENPMU_LIVE_BACKLOG_BYTES, PAGE_SIZE);
@@ -216,6 +231,7 @@ void *zenpmu_quota_alloc_page(struct zenpmu_quota *quota)
 void zenpmu_quota_free_page(struct zenpmu_quota *quota, void *page)
 {
 	free_page((unsigned long)page);
+	zenpmu_quota_end_run();
 	zenpmu_live_add(ZENPMU_LIVE_BACKLOG_BYTES, -(long)PAGE_SIZE);
 	zenpmu_quota_add(quota, -1);
 }

@@ -6,6 +6,9 @@
 
 #include <zenpmu/parent.h>
 
+/* kmalloc would round each up to nearly twice its size. */
+static struct kmem_cache *parent_cache;
+
 DEFINE_XARRAY(zenpmu_parents);
 DEFINE_MUTEX(zenpmu_parents_lock);	/* guards it and the archives */
 
@@ -34,8 +37,7 @@ static void zenpmu_parent_free(struct zenpmu_parent *parent)
 {
 	xa_erase(&zenpmu_parents, parent->id);
 	mutex_destroy(&parent->lock);
-	/* The drain may still be reading a knob, under RCU. */
-	kfree_rcu(parent, rcu);
+	kmem_cache_free(parent_cache, parent);
 }
 
 static struct zenpmu_parent *zenpmu_parent_create(struct perf_event *event,
@@ -44,9 +46,9 @@ static struct zenpmu_parent *zenpmu_parent_create(struct perf_event *event,
 	struct zenpmu_parent *parent;
 	int err;
 
-	parent = kzalloc_node(sizeof(*parent), GFP_KERNEL,
-			      event->cpu < 0 ? NUMA_NO_NODE :
-					       cpu_to_node(event->cpu));
+	parent = kmem_cache_alloc_node(parent_cache, GFP_KERNEL | __GFP_ZERO,
+				       event->cpu < 0 ? NUMA_NO_NODE :
+							cpu_to_node(event->cpu));
 	if (!parent)
 		return NULL;
 
@@ -69,7 +71,7 @@ static struct zenpmu_parent *zenpmu_parent_create(struct perf_event *event,
 		archives[parent->sampling].opened++;
 	mutex_unlock(&zenpmu_parents_lock);
 	if (err) {
-		kfree(parent);
+		kmem_cache_free(parent_cache, parent);
 		return NULL;
 	}
 	return parent;
@@ -234,6 +236,12 @@ void zenpmu_parent_sum_all(struct zenpmu_ledger *total)
 	mutex_unlock(&zenpmu_parents_lock);
 }
 
+int zenpmu_parent_init(void)
+{
+	parent_cache = KMEM_CACHE(zenpmu_parent, SLAB_HWCACHE_ALIGN);
+	return parent_cache ? 0 : -ENOMEM;
+}
+
 void zenpmu_parent_exit(void)
 {
 	struct zenpmu_parent *parent;
@@ -241,4 +249,5 @@ void zenpmu_parent_exit(void)
 
 	xa_for_each(&zenpmu_parents, id, parent)
 		zenpmu_parent_free(parent);
+	kmem_cache_destroy(parent_cache);
 }

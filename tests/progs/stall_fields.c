@@ -157,7 +157,7 @@ static struct stall read_user_state(uint64_t fields)
 
 	attr.sample_type |= fields;
 	attr.sample_regs_user = 1 << PERF_REG_X86_SP | 1 << PERF_REG_X86_IP;
-	attr.sample_stack_user = STACK_DUMP;
+	attr.sample_stack_user = 512;
 	stall = inspect_stall(attr, run_phases);
 	stall_catch_up(&stall);
 	check_nothing_lost(&stall);
