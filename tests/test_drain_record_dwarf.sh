@@ -3,11 +3,10 @@
 # title: perf record -a --call-graph dwarf loses nothing while it is stopped
 # runs: rig-only
 # variants: borrow
-# also: latest
+# also: 6.1 latest
 . "$(dirname "$0")/lib/driver.sh"
 . "$(dirname "$0")/lib/stall.sh"
 
-kernel_at_least 6.12 || skip_all "Linux 6.1 cannot replay such samples"
 plan 8
 skip_kernel_symbols
 check_stalled_record -a --call-graph dwarf

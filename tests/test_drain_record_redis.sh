@@ -1,0 +1,90 @@
+#!/bin/bash
+# SPDX-License-Identifier: GPL-2.0
+# title: A DWARF profile of redis-server is true through a stall
+# runs: native
+# only: all
+# timeout: 900
+#
+# A guest records, on own and on borrowed counters. The same root's perf unwinds
+# the stacks natively, since that would take minutes under emulation.
+. "$(dirname "$0")/lib/ktap.sh"
+. "$(dirname "$0")/lib/cleanup.sh"
+. "$(dirname "$0")/lib/native.sh"
+
+PACKAGES=redis-server
+
+# profile NAME: each named function's inclusive share, into $TMP/NAME.
+profile() {
+	in_root perf report -i "$1.data" --force --stdio --quiet --children \
+		--no-inline -g none --sort symbol 2>"$TMP/$1.err" |
+		awk '$3 == "[.]" && $4 !~ /^0x/ { print $4, $1 + 0 }' >"$TMP/$1"
+	[[ -s $TMP/$1 ]] || bail "$1 has no profile: $(<"$TMP/$1.err")"
+}
+
+# compare NAME: set $error to the distance in points, and $worst to the name, of
+# the function that is furthest from the truth among those above 5% in either.
+compare() {
+	profile "$1"
+	read -r error worst < <(awk '
+		FNR == NR { truth[$1] += $2; next }
+		{ share[$1] += $2; truth[$1] += 0 }
+		END {
+			for (name in truth) {
+				if (truth[name] <= 5 && share[name] <= 5)
+					continue
+				functions++
+				distance = share[name] - truth[name]
+				distance = distance < 0 ? -distance : distance
+				if (distance >= error) {
+					error = distance
+					worst = name
+				}
+			}
+			printf "%.2f %s, %.2f%% for %.2f%%, of %d functions\n",
+			       error, worst, share[worst], truth[worst], functions
+		}' "$TMP/truth" "$TMP/$1")
+	diag "$1: $worst"
+}
+
+# count_records NAME: set $samples, $stacks and $losses.
+count_records() {
+	read -r samples stacks losses < <(
+		in_root perf script -i "$1.data" --force --no-inline \
+			--show-lost-events -F pid,ip,sym 2>/dev/null | awk '
+			/PERF_RECORD_LOST/ { losses++; next }
+			/^ *[0-9]+ *$/ { samples++ }
+			$2 == "main" { stacks++ }
+			END { print samples + 0, stacks + 0, losses + 0 }')
+	diag "$1: $samples samples, $stacks reach main(), $losses LOST records"
+}
+
+record_in_guest() {
+	(cd "$TMP" && "$CHECKOUT/scripts/run" --kernel "$ZENPMU_KERNEL" \
+		--with "$PACKAGES" "$CHECKOUT/tests/redis/guest.sh")
+}
+
+use_kernel "$ZENPMU_KERNEL" "$PACKAGES"
+ktap_plan 10
+check "a guest makes the recordings, and its ledger is in order" record_in_guest &&
+	diag "$(grep '^# [a-z]' "$TMP/check.out")"
+
+profile truth
+check_eq "the unstalled recording on cpu has lost nothing" 0 \
+	"$(in_root perf report -i truth.data --force --stats | grep -c LOST)"
+check_ge "perf unwinds it to main()" 90 "$(sed -n 's/^main //p' "$TMP/truth")"
+compare stall-cpu
+check_ge "stalled, cpu is more than 10 points off" 10 "$error"
+for mode in own borrow; do
+	compare stall-$mode
+	check_le "$mode: each function above 5% is within 3 points" 3 "$error"
+done
+
+count_records pauses-cpu
+check_eq "in the pauses, cpu loses nothing and has every stack" "0 $samples" \
+	"$losses $stacks"
+check_ge "though they fill three quarters of its ring" $((4 * 48)) "$samples"
+for mode in own borrow; do
+	count_records pauses-$mode
+	check_eq "$mode: the same holds for zenpmu" "0 $samples" "$losses $stacks"
+done
+ktap_finish

@@ -1,0 +1,13 @@
+#!/bin/bash
+# SPDX-License-Identifier: GPL-2.0
+# title: However perf record -a reads and writes, it goes on whole after a stall
+# runs: rig-only
+# only: all
+. "$(dirname "$0")/lib/driver.sh"
+. "$(dirname "$0")/lib/stall.sh"
+. "$(dirname "$0")/lib/endings.sh"
+
+plan 18
+skip_kernel_symbols
+check_readers resumed -a
+finish
