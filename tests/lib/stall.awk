@@ -6,7 +6,8 @@
 #   samples, weight	of the whole file
 #   named		the percentage of the jobs' true weight that is there
 #			with the right process name, function and DSO
-#   unnamed		the file's other weight, on the same scale
+#   unnamed		on that scale, the weight that lacks them, leaving out
+#			other processes such as perf
 #   function_error	in points, for the function furthest from its share
 #   job_error		the same for the processes
 
@@ -17,6 +18,8 @@ function function_of(job) {
 function add(comm, period, symbol, dso,    job) {
 	samples++
 	weight += period
+	if (comm ~ /^(job[0-9]+|spin|stalled_jobs|:[0-9]+)$/)
+		of_workload += period
 	job = substr(comm, 4)
 	if (comm !~ /^job[0-9]+$/ || symbol != function_of(job) ||
 	    dso !~ /(^|\/)spin\)?$/)
@@ -54,7 +57,7 @@ END {
 
 	printf "samples %d\nweight %.0f\n", samples, weight
 	printf "named %.2f\n", percent
-	printf "unnamed %.2f\n", 100 * (weight - named) / (jobs * instructions)
+	printf "unnamed %.2f\n", 100 * (of_workload - named) / (jobs * instructions)
 	printf "function_error %.2f\njob_error %.2f\n", function_error, job_error
 	printf "summary %s: %d lines, %.1f%% named, %.1f/%.1f/%.1f\n", form,
 	       samples, percent, share(of_function["hot_a"]),
