@@ -110,6 +110,6 @@ const char *grain_advice(json_object *entry)
 		return text("; %s would have avoided it, and less may do", ring);
 	if (!backlog_kb)
 		return text("; %s would have avoided it", ring);
-	return text("; %s would have avoided it, or backlog_kb=%ju if memory allows and no task exits",
+	return text("; %s would have avoided it, or backlog_kb=%ju, given memory and no exits",
 		    ring, backlog_kb);
 }
