@@ -143,7 +143,7 @@ static void end_stall(uint64_t backlog_bytes)
 	sleep_ms(50);
 }
 
-/* The stall's records would fill the ring and half of backlog_kb. */
+/* The size is the bytes of the records that wait, in percent of backlog_kb. */
 void work_latency(void)
 {
 	double accepted = ledger("accepted"), merged = ledger("merged");
@@ -154,7 +154,8 @@ void work_latency(void)
 	/* The core throttles by ticks, which an idle CPU does not take. */
 	override_setting(SYSCTL "perf_event_max_sample_rate", INT_MAX / 2);
 	recording_open();
-	samples = recording_samples_in(DEFAULT_PAGES * getpagesize() + bytes / 2);
+	samples = recording_samples_in(DEFAULT_PAGES * getpagesize() * 3 / 4 +
+				       bytes * job.size / 100);
 
 	if (samples > SHORT_STALL)
 		stall(samples);

@@ -82,9 +82,11 @@ def _stalls(name: str, kind: str, backlog_kb: int,
             endings: tuple[str, ...]) -> Iterator[Row]:
     # cpu has no backlog, so one length of stall is enough for it.
     beside_cpu = backlog_kb == SMALL_KB
+    # What a backlog adds to each record weighs most with the smallest.
+    percent = 30 if kind == PLAIN else 60
     for ending in endings:
         work = f"{backlog_kb:,} KiB, {name}, {ending}"
-        job = Job("latency", f"{kind},backlog_kb={backlog_kb},"
+        job = Job("latency", f"{kind},size={percent},backlog_kb={backlog_kb},"
                   f"ending={ENDINGS.index(ending)}")
         yield Row(work, "irqs_off", job, at_most(100_000), beside_cpu)
         for metric in "reader_wait", "ring_wait":
