@@ -32,9 +32,9 @@ refusal() {
 
 # The cpus section would cost another boot, and adds no other kind of work.
 sections=(cost accuracy idle borrow backlog scale memory intervals
-	drain latency)
+	drain growth latency)
 
-ktap_plan 8
+ktap_plan 9
 bench --quick --json --chart "$TMP/bench.svg" "${sections[@]}" >"$TMP/bench.json"
 check_eq "it runs" 0 $?
 check_eq "every section has figures" "${sections[*]}" \
@@ -44,6 +44,10 @@ check_eq "every target has a verdict" True \
 check_eq "the targets for accesses, timers and wake-ups are met" "10 of 10" \
 	"$(query '"%d of %d" % (sum(met := [l["met"] for l in lines if l["metric"]
 		in ("accesses", "writes", "timers", "wakeups")]), len(met))')"
+check_eq "so are the drain's for memory, a queued sample and waiting" "7 of 7" \
+	"$(query '"%d of %d" % (sum(met := [l["met"] for l in lines if l["metric"]
+		in ("backlog_bytes", "queued_ratio", "irqs_off", "reader_wait",
+		"ring_wait")]), len(met))')"
 check_eq "the chart has its ground, a legend and 20 bars" 23 "$(query 'len(bars)')"
 check_match "an unknown section is refused" "no section.*status 2" \
 	"$(refusal nonsense)"

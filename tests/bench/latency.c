@@ -25,6 +25,7 @@
 #define TIMER_PAGES	512
 /* Observers are slow to emulate, and miss the start of a stall of more. */
 #define SHORT_STALL	20000
+#define CONSOLE_ERRORS_ONLY 4
 
 struct observer {
 	pid_t pid;
@@ -140,7 +141,9 @@ static void end_stall(uint64_t backlog_bytes)
 		recording_catch_up();
 	recording_close();
 	/* What the close leaves to workers and to RCU is observed too. */
-	sleep_ms(50);
+	if (!wait_until(5000, !live("backlog_bytes")))
+		errx(1, "the backlog is not freed");
+	sleep_ms(20);
 }
 
 /* The size is the bytes of the records that wait, in percent of backlog_kb. */
@@ -153,6 +156,8 @@ void work_latency(void)
 
 	/* The core throttles by ticks, which an idle CPU does not take. */
 	override_setting(SYSCTL "perf_event_max_sample_rate", INT_MAX / 2);
+	/* Its warning of a slow hrtimer would go out with interrupts off. */
+	override_setting(SYSCTL "printk", CONSOLE_ERRORS_ONLY);
 	recording_open();
 	samples = recording_samples_in(DEFAULT_PAGES * getpagesize() * 3 / 4 +
 				       bytes * job.size / 100);

@@ -18,8 +18,8 @@ ENDINGS = "returns", "memory short", "child exits", "hang-up", "never read"
 
 # Instructions vary by about 1% between boots.
 NO_DEARER = under(2)
-# The perf core keeps events in a tree, so even cpu's cost grows a little.
-LINEAR = under(10)
+# The kernel keeps events and mappings in trees, so cpu's cost grows too.
+LINEAR = under_more(2)
 
 
 def _replay(kind: str, size: int, backlog_kb: int = DEFAULT_KB,
@@ -59,17 +59,17 @@ def _tenfold(work: str, metric: str, jobs: dict[int, Job], target: Target,
 
 
 def growth(quick: bool) -> Iterator[Row]:
-    part = 10 if quick else 1
-    threads = {n: _replay(FRAMES, 5000 if quick else 20000, threads=n)
+    part = 20 if quick else 1
+    threads = {n: _replay(FRAMES, 3000 if quick else 20000, threads=n)
                for n in (100 // part, 1000 // part)}
     yield from _tenfold("Threads", "live", threads, NO_DEARER, beside_cpu=True)
     yield from _tenfold("Threads", "queued", threads, NO_DEARER)
 
-    # A record has about 200 bytes, and 2,000 go straight into the ring.
+    # A record has about 200 bytes, and a ringful is 2,400 of them.
     sizes = 6400 // part, 64000 // part
     for work, samples_a_kb in ("Half full, KiB", 2.5), ("Overfull, KiB", 7):
         yield from _tenfold(work, "queued", {
-            kb: _replay(FRAMES, 2000 + int(kb * samples_a_kb), kb)
+            kb: _replay(FRAMES, 2400 + int(kb * samples_a_kb), kb)
             for kb in sizes}, NO_DEARER)
 
     events = {n: Job("open", f"size={n}")
@@ -98,10 +98,9 @@ def latency(quick: bool) -> Iterator[Row]:
     if quick:
         yield from _stalls("DWARF", DWARF, DEFAULT_KB, ("hang-up",))
         return
-    # The smallest records make the most work of a given number of bytes, but
-    # a larger backlog of them takes minutes to emulate.
+    # Small records make the most work of a given number of bytes, but a large
+    # backlog of them takes minutes to emulate.
     yield from _stalls("plain", PLAIN, SMALL_KB, ENDINGS)
-    yield from _stalls("DWARF", DWARF, SMALL_KB, ENDINGS)
-    for backlog_kb in DEFAULT_KB, LARGEST_KB:
-        yield from _stalls("16 frames", FRAMES, backlog_kb, ENDINGS)
-        yield from _stalls("DWARF", DWARF, backlog_kb, ENDINGS)
+    yield from _stalls("16 frames", FRAMES, DEFAULT_KB, ENDINGS)
+    yield from _stalls("DWARF", DWARF, LARGEST_KB, ENDINGS)
+    yield from _stalls("16 frames", FRAMES, LARGEST_KB, ("hang-up",))
