@@ -2,7 +2,8 @@
 # SPDX-License-Identifier: GPL-2.0
 # title: With no stall, a ring of two DWARF samples gives each its stack
 # runs: rig-only
-# also: 6.1 latest 6.1/borrow
+# also: 6.1 latest 6.1/borrow latest/borrow
+# variants: borrow
 #
 # Three quarters of such a ring are passed before perf has been woken.
 . "$(dirname "$0")/lib/driver.sh"

@@ -18,6 +18,14 @@
 #include "poll.h"
 #include "quota.h"
 
+/*
+ * Of an event on another PMU we hear nothing between its open and its first
+ * overflow, and a ring of two DWARF samples can be full before a worker has run.
+ * So it looks this many times after the open, at intervals that double from a
+ * tick. Readers map a ring long before they start the event.
+ */
+#define EARLY_LOOKS 8
+
 /* For the worker, or once it has been cancelled. */
 static struct zenpmu_ring *zenpmu_attach_ring(struct zenpmu_stream *stream)
 {
@@ -134,6 +142,10 @@ static void zenpmu_attach_work(struct work_struct *work)
 	}
 	WRITE_ONCE(stream->seen_rb, rb);
 	zenpmu_attach_follow_pause(stream);
+
+	if (!rb && stream->early_looks < EARLY_LOOKS)
+		queue_delayed_work(zenpmu_drain_wq, &stream->look_work,
+				   1UL << stream->early_looks++);
 }
 
 static void zenpmu_attach_irq_work(struct irq_work *work)
@@ -141,7 +153,7 @@ static void zenpmu_attach_irq_work(struct irq_work *work)
 	struct zenpmu_stream *stream =
 		container_of(work, typeof(*stream), look_irq_work);
 
-	queue_delayed_work(zenpmu_drain_wq, &stream->look_work, 0);
+	mod_delayed_work(zenpmu_drain_wq, &stream->look_work, 0);
 }
 
 void zenpmu_stream_mapped(struct zenpmu_stream *stream, struct mm_struct *mm)
@@ -152,12 +164,12 @@ void zenpmu_stream_mapped(struct zenpmu_stream *stream, struct mm_struct *mm)
 	raw_spin_unlock_irq(&stream->lock);
 	if (mm)
 		mmdrop(mm);
-	queue_delayed_work(zenpmu_drain_wq, &stream->look_work, 0);
+	mod_delayed_work(zenpmu_drain_wq, &stream->look_work, 0);
 }
 
 void zenpmu_stream_pause_changed(struct zenpmu_stream *stream)
 {
-	queue_delayed_work(zenpmu_drain_wq, &stream->look_work, 0);
+	mod_delayed_work(zenpmu_drain_wq, &stream->look_work, 0);
 	flush_delayed_work(&stream->look_work);
 }
 
@@ -212,6 +224,10 @@ zenpmu_stream_open(struct perf_event *event,
 	refcount_set(&stream->refs, 1);
 	stream->look_irq_work = IRQ_WORK_INIT_HARD(zenpmu_attach_irq_work);
 	INIT_DELAYED_WORK(&stream->look_work, zenpmu_attach_work);
+	if (config->wraps_handler)
+		queue_delayed_work(zenpmu_drain_wq, &stream->look_work, 1);
+	else
+		stream->early_looks = EARLY_LOOKS;
 	zenpmu_live_add(ZENPMU_LIVE_STREAMS, 1);
 	return stream;
 }

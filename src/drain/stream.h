@@ -39,6 +39,7 @@ struct zenpmu_stream {
 	/* Only the worker sets these, and it never runs twice at once. */
 	struct zenpmu_ring __rcu *ring;
 	const void *seen_rb;		/* event->rb when it last looked */
+	u8 early_looks;			/* that it has taken unasked */
 	bool paused;			/* counted in ring->nr_paused */
 
 	/* The part of event->lost_samples whose cause we know. */

@@ -157,7 +157,7 @@ static void sweep_events(void)
 	sweep("an mmap", try_mmap, live_settles);
 }
 
-static bool take_percpu(unsigned int bytes)
+static int take_percpu(unsigned int bytes)
 {
 	static union bpf_attr attr = {
 		.map_type = BPF_MAP_TYPE_PERCPU_ARRAY,
@@ -166,7 +166,7 @@ static bool take_percpu(unsigned int bytes)
 	};
 
 	attr.value_size = bytes;
-	return syscall(SYS_bpf, BPF_MAP_CREATE, &attr, sizeof(attr)) >= 0;
+	return syscall(SYS_bpf, BPF_MAP_CREATE, &attr, sizeof(attr));
 }
 
 /*
@@ -175,13 +175,21 @@ static bool take_percpu(unsigned int bytes)
  */
 static void load_without_percpu(void)
 {
+	/* Enough for the log, which is allocated first, but not for the drain. */
+	int spare = take_percpu(3584);
+	bool refused;
+
 	for (unsigned int bytes = 16384; bytes >= 1024; bytes /= 2) {
-		while (take_percpu(bytes))
+		while (take_percpu(bytes) >= 0)
 			;
 		if (errno != ENOMEM)
 			err(1, "taking per-CPU memory");
 	}
-	check(try_load() == ENOMEM && module_is_gone(),
+	refused = try_load() == ENOMEM && module_is_gone();
+	close(spare);
+	/* A worker frees the map, after a grace period. */
+	sleep_ms(1000);
+	check(refused && try_load() == ENOMEM && module_is_gone(),
 	      "a load without per-CPU memory gives ENOMEM, and leaves nothing");
 }
 

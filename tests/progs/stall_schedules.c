@@ -135,8 +135,12 @@ static struct result play(const struct schedule *s, const char *pmu)
 
 	for (unsigned int i = 0; i < s->nr_steps; i++) {
 		stall_run(&stall, run_step, s->steps[i].periods * PHASES + i % PHASES);
-		/* On a real host, the worker's run is not over in an instant. */
-		sleep_ms(2);
+		/*
+		 * These stalls last microseconds, and the probe can take a grace
+		 * period to put in. The promise holds from then on.
+		 */
+		if (ledger("queued"))
+			wait_until(PATIENCE_MS, live("probes") || !ledger("queued"));
 		if (i < s->nr_steps - 1)
 			take_turn(&stall, s->steps[i].records);
 	}
