@@ -11,7 +11,7 @@
  * another task needs the CPU; but a busy host always has one, and a few passes
  * are run regardless.
  */
-#define MIN_SLICE (8L * ZENPMU_PASS_BUDGET)
+#define MIN_SLICE (4L * ZENPMU_PASS_BUDGET)
 #define MAX_SLICE (4096L * ZENPMU_PASS_BUDGET)
 /* A task that is moving between CPUs, or exiting, is not chased for long. */
 #define MAX_MISSES 4
