@@ -150,8 +150,11 @@ static raw_spinlock_t *zenpmu_pass_hold_task(struct zenpmu_ring *ring)
 	/* Pairs with the scheduler: what the task wrote, we see. */
 	if (!smp_load_acquire(&ring->key.task->on_cpu) &&
 	    (parent->ctx->task != ZENPMU_TOMBSTONE ||
-	     parent->state <= PERF_EVENT_STATE_EXIT))
+	     parent->state <= PERF_EVENT_STATE_EXIT)) {
+		/* sparse cannot follow a lock that is passed on in a pointer. */
+		__release(&parent->ctx->lock);
 		return &parent->ctx->lock;
+	}
 	raw_spin_unlock(&parent->ctx->lock);
 	return NULL;
 }
@@ -279,7 +282,9 @@ void zenpmu_pass_run(struct zenpmu_pass *pass)
 		pass->spent += pass->budget - work.budget;
 		zenpmu_pass_finish(pass, &work);
 	}
-	if (held)
+	if (held) {
+		__acquire(held);
 		raw_spin_unlock(held);
+	}
 	raw_spin_unlock(&ring->lock);
 }
