@@ -3,9 +3,10 @@ obj-m := zenpmu.o
 
 # From the top down: each folder calls only those below it.
 zenpmu-y := src/main.o
-zenpmu-y += $(addprefix src/debug/, debugfs.o groups.o knobs.o)
+zenpmu-y += $(addprefix src/debug/, debugfs.o groups.o holders.o knobs.o)
+zenpmu-y += $(addprefix src/adopt/, adopt.o takeover.o encoding.o hook.o)
 zenpmu-y += $(addprefix src/perf/, pmu.o event.o knob_sched.o generic.o \
-	borrow.o track.o config.o sysfs.o)
+	borrow.o wrap.o track.o lookup.o config.o sysfs.o)
 zenpmu-y += $(addprefix src/sampling/, nmi.o sampler.o throttle.o \
 	sample.o bpf.o)
 zenpmu-y += $(addprefix src/drain/, init.o attach.o overflow.o mapping.o poll.o \

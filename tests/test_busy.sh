@@ -17,7 +17,7 @@ check_busy() {
 
 beside_watchdog() {
 	set_sysctl kernel.nmi_watchdog 1
-	check_busy "the watchdog" 'watchdog.*nmi_watchdog=0'
+	check_busy "the watchdog" 'zenpmu adopt all'
 	check_eq "the watchdog is left on" 1 "$(</proc/sys/kernel/nmi_watchdog)"
 }
 

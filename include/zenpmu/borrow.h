@@ -5,9 +5,6 @@
 
 #include <linux/perf_event.h>
 
-/* The in-tree driver, looked up on the bus that @any is registered on. */
-struct pmu *zenpmu_find_cpu_pmu(const struct pmu *any);
-
 /* After @ours is registered, and after it is unregistered. */
 void zenpmu_borrow_init(struct pmu *ours);
 void zenpmu_borrow_exit(void);
@@ -17,6 +14,11 @@ bool zenpmu_borrow_is_allowed(void);
 bool zenpmu_borrow_has_group(struct perf_event *event);
 /* Returns what event_init must: -ENOENT has the core retry on the lender. */
 int zenpmu_borrow(struct perf_event *event, u64 config, const char *because);
+
+/* Whether an event in the lender's event_init has come from zenpmu_borrow(). */
+bool zenpmu_borrow_is_marked(const struct perf_event *event);
+/* Whether an open event of the lender's has. */
+bool zenpmu_borrow_is_borrowed(const struct perf_event *event);
 
 /* A sample without an overflow, for the knob. The event must be stopped. */
 void zenpmu_borrow_inject(struct perf_event *event);

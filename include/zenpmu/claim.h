@@ -12,4 +12,7 @@
 int zenpmu_claim_get(u64 ctl, const char **obstacle);
 void zenpmu_claim_put(void);
 
+/* Waits for a claim that is being made or given up. */
+bool zenpmu_claim_is_held(void);
+
 #endif

@@ -7,6 +7,7 @@
 #define ZENPMU_COMPAT_H
 
 #include <linux/hrtimer.h>
+#include <linux/magic.h>
 #include <linux/memcontrol.h>
 #include <linux/mm.h>
 #include <linux/module.h>
@@ -110,6 +111,31 @@ static inline void hrtimer_setup(struct hrtimer *timer,
 #endif
 #define zenpmu_rotation(pmu) zenpmu_rotation_on(pmu, smp_processor_id())
 
+static inline bool zenpmu_is_kernel_event(const struct perf_event *event)
+{
+	return READ_ONCE(event->owner) == ZENPMU_TOMBSTONE;
+}
+
+/* The event that @file stands for, or NULL. The core's own test is private. */
+static inline struct perf_event *zenpmu_file_event(struct file *file)
+{
+	if (file_inode(file)->i_sb->s_magic != ANON_INODE_FS_MAGIC ||
+	    strcmp(file->f_path.dentry->d_name.name, "[perf_event]"))
+		return NULL;
+	return file->private_data;
+}
+
+/* The context of a task's hardware events, or NULL. Needs RCU. */
+static inline struct perf_event_context *
+zenpmu_hardware_context(struct task_struct *task)
+{
+#if ZENPMU_SHARED_CONTEXT
+	return READ_ONCE(task->perf_event_ctxp[perf_hw_context]);
+#else
+	return READ_ONCE(task->perf_event_ctxp);
+#endif
+}
+
 /*
  * Ends the destroy of an event that came to @ours and was then pointed at
  * another PMU. The core holds our module for it, and may have listed it under
@@ -125,6 +151,27 @@ static inline void zenpmu_return_event(struct perf_event *event,
 	module_put(ours->module);
 #else
 	event->pmu = ours;
+#endif
+}
+
+/*
+ * The reverse: it came to the built-in PMU @from, and was pointed at ours with
+ * a reference on our module. The core drops that once it is done with our PMU.
+ * But an open that fails early goes by @from on Linux 6.1, so for an event that
+ * never got a context we drop it ourselves.
+ */
+static inline void zenpmu_release_taken_event(struct perf_event *event,
+					      struct pmu *from)
+{
+#if ZENPMU_KEEPS_PMU_AT_FREE
+	spin_lock(&from->events_lock);
+	list_del_init(&event->pmu_list);
+	spin_unlock(&from->events_lock);
+#else
+	if (!event->ctx) {
+		event->pmu = from;
+		module_put(THIS_MODULE);
+	}
 #endif
 }
 

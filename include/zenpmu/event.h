@@ -6,6 +6,8 @@
 #include <linux/perf_event.h>
 
 int zenpmu_event_init(struct perf_event *event);
+/* For a checked event of cpu that has been pointed at our PMU. It never borrows. */
+int zenpmu_event_open_taken(struct perf_event *event, u64 config);
 void zenpmu_event_mapped(struct perf_event *event, struct mm_struct *mm);
 
 #endif

@@ -12,6 +12,12 @@ enum zenpmu_counters {
 	ZENPMU_COUNTERS_BORROW,
 };
 
+enum zenpmu_adopt {
+	ZENPMU_ADOPT_NONE,
+	ZENPMU_ADOPT_SAMPLES,
+	ZENPMU_ADOPT_ALL,
+};
+
 enum zenpmu_names {
 	ZENPMU_NAMES_ALIAS,
 	ZENPMU_NAMES_FORMAT,
@@ -22,6 +28,7 @@ struct zenpmu_params {
 	unsigned int backlog_kb;
 	unsigned int max_sample_rate;
 	unsigned int counters;	/* enum zenpmu_counters */
+	unsigned int adopt;	/* enum zenpmu_adopt; adopt.c sets it */
 	/* Fixed at load. */
 	unsigned int names;	/* enum zenpmu_names */
 	bool primary;
@@ -29,6 +36,9 @@ struct zenpmu_params {
 };
 
 extern struct zenpmu_params zenpmu_params;
+
+/* Which of @words a user has written, with any blanks around it; or -EINVAL. */
+int zenpmu_params_match(const char *text, const char * const *words, size_t n);
 
 /* Follows debug_enable, which each switch would test four times an event. */
 DECLARE_STATIC_KEY_FALSE(zenpmu_debug_key);

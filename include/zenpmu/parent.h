@@ -23,15 +23,28 @@
 struct zenpmu_counter;
 struct zenpmu_stream;
 
+enum zenpmu_mode {
+	ZENPMU_MODE_OWN,	/* it runs on our counters */
+	ZENPMU_MODE_BORROW,	/* it named us, and the in-tree driver runs it */
+	ZENPMU_MODE_ADOPT,	/* it named another PMU, which runs it */
+};
+
+/* How an event came to us. */
+struct zenpmu_origin {
+	enum zenpmu_mode mode;
+	bool steady;		/* it has asked that no sample be merged */
+	const char *pmu;	/* that runs it; a name that outlasts the event */
+	u64 config;
+};
+
 struct zenpmu_parent {
 	u64 id;			/* as PERF_EVENT_IOC_ID gives it */
-	u64 config;
+	struct zenpmu_origin origin;
 	int cpu;
 	pid_t pid;		/* the task observed, or -1 */
 	pid_t owner;
 	char comm[TASK_COMM_LEN];	/* the owner's */
 	bool sampling;
-	bool borrowed;		/* its counter is the in-tree driver's */
 
 	/* Under zenpmu_parents_lock. */
 	struct perf_event *event;	/* NULL once it is closed */
@@ -67,8 +80,15 @@ struct zenpmu_event {
 	u64 stretch;		/* the period that the limits impose, or 0 */
 	struct zenpmu_limiter rate;
 	struct zenpmu_ledger ledger;
-	void (*lender_destroy)(struct perf_event *event);
+
+	/* What event->destroy was, if borrowing or adoption has replaced it. */
+	void (*wrapped_destroy)(struct perf_event *event);
 };
+
+static inline bool zenpmu_parent_is_own(const struct zenpmu_parent *parent)
+{
+	return parent->origin.mode == ZENPMU_MODE_OWN;
+}
 
 static inline struct zenpmu_event *zenpmu_event(const struct perf_event *event)
 {
@@ -112,7 +132,8 @@ extern struct xarray zenpmu_parents;
 extern struct mutex zenpmu_parents_lock;
 
 /* All of these may sleep. */
-int zenpmu_parent_join(struct perf_event *event, u64 config);
+int zenpmu_parent_join(struct perf_event *event,
+		       const struct zenpmu_origin *origin);
 void zenpmu_parent_leave(struct perf_event *event);
 void zenpmu_parent_sum(struct zenpmu_parent *parent,
 		       struct zenpmu_ledger *total);

@@ -3,9 +3,11 @@
 #ifndef ZENPMU_TRACK_H
 #define ZENPMU_TRACK_H
 
-#include <linux/perf_event.h>
+#include <zenpmu/parent.h>
 
-int zenpmu_track_event(struct perf_event *event, u64 config);
+/* @origin is NULL for an inherited event. */
+int zenpmu_track_event(struct perf_event *event,
+		       const struct zenpmu_origin *origin);
 void zenpmu_untrack_event(struct perf_event *event);
 
 #endif

@@ -92,6 +92,16 @@ int zenpmu_claim_get(u64 ctl, const char **obstacle)
 	return err;
 }
 
+bool zenpmu_claim_is_held(void)
+{
+	bool held;
+
+	mutex_lock(&claim_lock);
+	held = claims;
+	mutex_unlock(&claim_lock);
+	return held;
+}
+
 static bool zenpmu_claim_is_taken(int cpu, void *unused)
 {
 	return READ_ONCE(per_cpu(zenpmu_watches, cpu).taken);

@@ -1,5 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 /* The statistics. With mode 0400 and no ioctl or mmap, lockdown allows them. */
+#include <zenpmu/adopt.h>
+#include <zenpmu/compat.h>
 #include <zenpmu/counter.h>
 #include <zenpmu/debugfs.h>
 #include <zenpmu/params.h>
@@ -95,21 +97,27 @@ static void zenpmu_debugfs_show_stream(struct seq_file *m,
 
 static int zenpmu_debugfs_events_show(struct seq_file *m, void *entry)
 {
+	static const char * const modes[] = {
+		[ZENPMU_MODE_OWN] = "own",
+		[ZENPMU_MODE_BORROW] = "borrow",
+		[ZENPMU_MODE_ADOPT] = "adopt",
+	};
 	struct zenpmu_parent *parent = entry;
 	struct zenpmu_ledger total = {};
 	enum zenpmu_line line;
 
 	seq_printf(m, "id=%llu state=%s mode=%s cpu=%d pid=%d config=0x%llx sampling=%d",
 		   parent->id, parent->event ? "open" : "closed",
-		   parent->borrowed ? "borrow" : "own", parent->cpu,
-		   parent->pid, parent->config, parent->sampling);
+		   modes[parent->origin.mode], parent->cpu, parent->pid,
+		   parent->origin.config, parent->sampling);
 	zenpmu_parent_sum(parent, &total);
 	for (line = 0; line < ZENPMU_NR_LINES; line++)
 		seq_printf(m, " %s=%llu", zenpmu_line_names[line],
 			   zenpmu_debugfs_figure(&total, line));
 	zenpmu_debugfs_show_slices(m, parent);
 	zenpmu_debugfs_show_stream(m, &parent->stream_stats);
-	seq_putc(m, '\n');
+	seq_printf(m, " pmu=%s kernel=%d\n", parent->origin.pmu,
+		   parent->event && zenpmu_is_kernel_event(parent->event));
 	return 0;
 }
 
@@ -135,6 +143,15 @@ static const struct seq_operations zenpmu_debugfs_groups_sops = {
 };
 DEFINE_SEQ_ATTRIBUTE(zenpmu_debugfs_groups);
 
+static int zenpmu_debugfs_hooks_show(struct seq_file *m, void *unused)
+{
+	zenpmu_adopt_show_hooks(m);
+	return 0;
+}
+DEFINE_SHOW_ATTRIBUTE(zenpmu_debugfs_hooks);
+
+DEFINE_SHOW_ATTRIBUTE(zenpmu_holders);
+
 void zenpmu_debugfs_init(void)
 {
 	root = debugfs_create_dir("zenpmu", NULL);
@@ -146,6 +163,9 @@ void zenpmu_debugfs_init(void)
 			    &zenpmu_debugfs_events_fops);
 	debugfs_create_file("groups", 0400, root, NULL,
 			    &zenpmu_debugfs_groups_fops);
+	debugfs_create_file("hooks", 0400, root, NULL,
+			    &zenpmu_debugfs_hooks_fops);
+	debugfs_create_file("holders", 0400, root, NULL, &zenpmu_holders_fops);
 	if (zenpmu_params.test_knobs)
 		zenpmu_knobs_create(debugfs_create_dir("test", root));
 }

@@ -1,7 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
 /* The `groups` file: who has which counters, and who waits. */
-#include <linux/string_helpers.h>
-
 #include <zenpmu/counter.h>
 #include <zenpmu/debugfs.h>
 
@@ -89,11 +87,7 @@ static void zenpmu_groups_show_line(struct seq_file *m,
 	zenpmu_groups_show_members(m, leader);
 	zenpmu_groups_show_counters(m, parent->event);
 	zenpmu_groups_show_times(m, leader);
-	seq_puts(m, " comm=");
-	/* The user chose it: keep it one word of printable ASCII. */
-	seq_escape_str(m, parent->comm,
-		       ESCAPE_OCTAL | ESCAPE_NAP | ESCAPE_APPEND, " \\");
-	seq_putc(m, '\n');
+	zenpmu_debugfs_show_comm(m, parent->comm);
 }
 
 void zenpmu_groups_show(struct seq_file *m, struct zenpmu_parent *parent)
@@ -107,7 +101,7 @@ void zenpmu_groups_show(struct seq_file *m, struct zenpmu_parent *parent)
 	 * destroy, so both stay valid while we hold it.
 	 */
 	lockdep_assert_held(&zenpmu_parents_lock);
-	ctx = event && !parent->borrowed ? READ_ONCE(event->ctx) : NULL;
+	ctx = event && zenpmu_parent_is_own(parent) ? READ_ONCE(event->ctx) : NULL;
 	if (!ctx)
 		return;
 

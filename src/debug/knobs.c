@@ -86,7 +86,7 @@ static int zenpmu_knobs_apply(const struct knob_file *file, unsigned long id,
 		err = -ENOENT;
 	} else if (file->for_samplers && !parent->sampling) {
 		err = -EINVAL;
-	} else if (file->reschedules && parent->borrowed) {
+	} else if (file->reschedules && !zenpmu_parent_is_own(parent)) {
 		err = -EOPNOTSUPP;
 	} else {
 		zenpmu_knobs_set(parent, file - knob_files, value);

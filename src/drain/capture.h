@@ -24,6 +24,12 @@ struct zenpmu_capture {
 bool zenpmu_capture_supports(const struct perf_event_attr *attr);
 u32 zenpmu_capture_varying_bytes(const struct perf_event_attr *attr);
 
+/* Raw data is not captured. Of the PMUs that we serve, only IBS has any. */
+static inline bool zenpmu_capture_can_keep(const struct perf_sample_data *data)
+{
+	return !(data->sample_flags & PERF_SAMPLE_RAW) || !data->raw;
+}
+
 void zenpmu_capture_prepare(struct zenpmu_capture *capture,
 			    struct zenpmu_stream *stream,
 			    struct perf_event *event,

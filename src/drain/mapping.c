@@ -4,7 +4,6 @@
  */
 #include <linux/delay.h>
 #include <linux/hashtable.h>
-#include <linux/magic.h>
 #include <linux/sched/mm.h>
 #include <linux/sched/task.h>
 #include <linux/slab.h>
@@ -38,13 +37,9 @@ struct zenpmu_ring *zenpmu_mapping_lookup(const struct zenpmu_ring_key *key)
 /* The event whose whole ring @vma maps. The mapping keeps it alive. */
 static struct perf_event *zenpmu_mapping_event(struct vm_area_struct *vma)
 {
-	struct file *file = vma->vm_file;
-
-	if (!file || vma->vm_pgoff ||
-	    file_inode(file)->i_sb->s_magic != ANON_INODE_FS_MAGIC ||
-	    strcmp(file->f_path.dentry->d_name.name, "[perf_event]"))
+	if (!vma->vm_file || vma->vm_pgoff)
 		return NULL;
-	return file->private_data;
+	return zenpmu_file_event(vma->vm_file);
 }
 
 static struct page *zenpmu_mapping_control_page(struct vm_area_struct *vma)

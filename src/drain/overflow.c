@@ -85,8 +85,10 @@ zenpmu_overflow_book(const struct zenpmu_overflow *o, struct zenpmu_sum sum,
 	 * A kernel user's handler takes the sample itself, and needs no ring.
 	 */
 	if (unlikely(o->ring ? !o->ring->size : !READ_ONCE(o->parent->rb)) &&
-	    READ_ONCE(o->parent->owner) != ZENPMU_TOMBSTONE) {
-		zenpmu_overflow_drop(o, ZENPMU_DROPPED_NO_RING, sum);
+	    !zenpmu_is_kernel_event(o->parent)) {
+		zenpmu_account_dropped(stream, ZENPMU_DROPPED_NO_RING, sum);
+		if (!stream->config.needs_no_ring)
+			zenpmu_account_lost(stream, o->parent, sum.overflows);
 	} else if (unlikely(zenpmu_account_refusals(stream, o->parent) !=
 			    refusals)) {
 		/*
@@ -264,7 +266,7 @@ static noinline void zenpmu_overflow_slow(const struct zenpmu_overflow *o,
 	bool needs_pass = false;
 
 	if (!ring->can_wait || !o->stream->may_queue ||
-	    zenpmu_overflow_is_urgent(o) ||
+	    zenpmu_overflow_is_urgent(o) || !zenpmu_capture_can_keep(o->data) ||
 	    (!backlog && !READ_ONCE(zenpmu_params.backlog_kb))) {
 		zenpmu_overflow_emit(o, true);
 		return;

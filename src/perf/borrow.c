@@ -4,45 +4,37 @@
  * keeps them with the in-tree one. We then hand it the user's own event, so
  * that groups, inheritance and cgroups work as they do for any of its events.
  *
- * A counting event is simply given away. A sampling event comes back to us
- * through its overflow handler, and so keeps the drain. Its children inherit
- * that handler without our hearing of them, and use the parent's ledger.
+ * A counting event is simply given away. A sampling event is wrapped, and so
+ * keeps the drain.
  */
-#include <linux/device.h>
 #include <linux/module.h>
-#include <asm/perf_regs.h>
 
 #include <zenpmu/borrow.h>
 #include <zenpmu/compat.h>
+#include <zenpmu/config.h>
 #include <zenpmu/drain.h>
 #include <zenpmu/log.h>
-#include <zenpmu/parent.h>
+#include <zenpmu/lookup.h>
 #include <zenpmu/sample.h>
-#include <zenpmu/track.h>
+#include <zenpmu/wrap.h>
+
+/*
+ * For pmu_private, which the lender does not use. It points to nothing, since a
+ * counting event can outlive the module.
+ */
+#define BORROWED_MARK ((void *)1)
 
 static struct pmu *borrower, *lender;
 static bool has_wrapped;
 
-/* It is built in, so it needs no reference. */
-struct pmu *zenpmu_find_cpu_pmu(const struct pmu *any)
-{
-	struct device *dev;
-	struct pmu *pmu;
-
-	dev = any->dev ? bus_find_device_by_name(any->dev->bus, NULL, "cpu") :
-			 NULL;
-	if (!dev)
-		return NULL;
-	pmu = dev_get_drvdata(dev);
-	put_device(dev);
-	return pmu == any ? NULL : pmu;
-}
-
 void zenpmu_borrow_init(struct pmu *ours)
 {
+	/* It is built in, so it needs no reference. In primary mode it is ours. */
+	struct pmu *cpu = zenpmu_lookup_pmu("cpu");
+
 	borrower = ours;
 	/* Events can be opened already. */
-	smp_store_release(&lender, zenpmu_find_cpu_pmu(ours));
+	smp_store_release(&lender, cpu == ours ? NULL : cpu);
 }
 
 void zenpmu_borrow_exit(void)
@@ -84,65 +76,47 @@ void zenpmu_borrow_inject(struct perf_event *event)
 	zenpmu_borrow_overflow(event, &data, &regs);
 }
 
-/*
- * We saw no count go by. This one is short by what IOC_RESET has cleared. After
- * IOC_PERIOD no part of the period is left, even if none of it has passed.
- */
-static void zenpmu_borrow_account_count(struct perf_event *event)
-{
-	struct zenpmu_ledger *ledger = &zenpmu_event(event)->ledger;
-	s64 count = local64_read(&event->count);
-	s64 unfinished = event->hw.last_period -
-			 local64_read(&event->hw.period_left);
-
-	zenpmu_ledger_add(ledger, ZENPMU_COUNTED,
-			  count + atomic64_read(&event->child_count));
-	zenpmu_ledger_add(ledger, ZENPMU_PERIOD_UNFINISHED,
-			  max(min(unfinished, count), 0LL));
-}
-
 static void zenpmu_borrow_destroy(struct perf_event *event)
 {
-	void (*lenders)(struct perf_event *event);
-
-	lenders = zenpmu_event(event)->lender_destroy;
-	zenpmu_borrow_account_count(event);
-	zenpmu_untrack_event(event);
-	lenders(event);
+	zenpmu_unwrap_event(event);
 	zenpmu_return_event(event, borrower);
 }
 
-/*
- * The core refuses these after our event_init, and on some kernels would then
- * drop our module's reference a second time.
- */
-static bool zenpmu_borrow_core_will_refuse(const struct perf_event_attr *attr)
+bool zenpmu_borrow_is_marked(const struct perf_event *event)
 {
-	return (attr->sample_regs_user | attr->sample_regs_intr) &
-	       PERF_REG_EXTENDED_MASK;
+	return READ_ONCE(event->pmu_private) == BORROWED_MARK;
+}
+
+bool zenpmu_borrow_is_borrowed(const struct perf_event *event)
+{
+	return zenpmu_borrow_is_marked(event) ||
+	       READ_ONCE(event->destroy) == zenpmu_borrow_destroy;
 }
 
 static int zenpmu_borrow_wrap(struct perf_event *event, u64 config)
 {
+	const struct zenpmu_origin origin = {
+		.mode = ZENPMU_MODE_BORROW,
+		.steady = event->attr.config1 & ZENPMU_STEADY,
+		.pmu = lender->name,
+		.config = config,
+	};
 	int err;
 
-	if (zenpmu_borrow_core_will_refuse(&event->attr))
+	if (zenpmu_config_has_vector_regs(&event->attr))
 		return -EOPNOTSUPP;
 
 	event->pmu = lender;
-	err = lender->event_init(event);
+	err = READ_ONCE(lender->event_init)(event);
 	if (err)
 		return err;
-	err = zenpmu_track_event(event, config);
+	err = zenpmu_wrap_event(event, &origin, zenpmu_borrow_overflow,
+				zenpmu_borrow_destroy);
 	if (err) {
 		event->destroy(event);
 		event->destroy = NULL;
 		return err;
 	}
-
-	zenpmu_event(event)->lender_destroy = event->destroy;
-	event->destroy = zenpmu_borrow_destroy;
-	event->overflow_handler = zenpmu_borrow_overflow;
 	WRITE_ONCE(has_wrapped, true);
 	return 0;
 }
@@ -161,6 +135,7 @@ int zenpmu_borrow(struct perf_event *event, u64 config, const char *because)
 	event->attr.type = PERF_TYPE_RAW;
 	event->attr.config = config;
 	event->hw.state = 0;
+	event->pmu_private = BORROWED_MARK;
 
 	err = is_sampling_event(event) ? zenpmu_borrow_wrap(event, config) : 0;
 	if (err)

@@ -3,6 +3,8 @@
  * Validation. EINVAL is for what is malformed or can never fit, EOPNOTSUPP for
  * what this driver cannot honour, ENOENT for an event that this CPU lacks.
  */
+#include <asm/perf_regs.h>
+
 #include <zenpmu/catalog.h>
 #include <zenpmu/config.h>
 #include <zenpmu/generic.h>
@@ -27,21 +29,54 @@ static bool zenpmu_config_outstays_leader(const struct perf_event *event)
 	       !event->attr.remove_on_exec;
 }
 
+static bool zenpmu_config_needs_other_driver(struct perf_event *event)
+{
+	return event->attr.precise_ip || has_branch_stack(event) ||
+	       event->attr.sigtrap;
+}
+
+/* This covers config3, and whatever later kernels add. */
+static bool zenpmu_config_has_unknown_fields(const struct perf_event_attr *attr)
+{
+	size_t known = offsetofend(struct perf_event_attr, sig_data);
+
+	return memchr_inv((const char *)attr + known, 0, sizeof(*attr) - known);
+}
+
+/* Event 0xfff would merge the counter with somebody else's. */
+static bool zenpmu_config_is_merge(u64 config)
+{
+	return (config & ZENPMU_CTL_EVENT) == ZENPMU_CTL_EVENT;
+}
+
 static int zenpmu_config_check_features(struct perf_event *event)
 {
 	const struct perf_event_attr *attr = &event->attr;
-	size_t known = offsetofend(struct perf_event_attr, sig_data);
 
-	if (attr->precise_ip || has_branch_stack(event) || attr->sigtrap)
+	if (zenpmu_config_needs_other_driver(event))
 		return -EOPNOTSUPP;
 	/* A task is never the idle task, but a CPU's counter cannot tell. */
 	if (attr->exclude_idle && !(event->attach_state & PERF_ATTACH_TASK))
 		return -EOPNOTSUPP;
-	/* This covers config3, and whatever later kernels add. */
-	if (attr->config2 ||
-	    memchr_inv((const char *)attr + known, 0, sizeof(*attr) - known))
+	if (attr->config2 || zenpmu_config_has_unknown_fields(attr))
 		return -EINVAL;
 	return zenpmu_config_outstays_leader(event) ? -EINVAL : 0;
+}
+
+bool zenpmu_config_has_vector_regs(const struct perf_event_attr *attr)
+{
+	return (attr->sample_regs_user | attr->sample_regs_intr) &
+	       PERF_REG_EXTENDED_MASK;
+}
+
+int zenpmu_config_check_taken(struct perf_event *event, u64 config)
+{
+	if (zenpmu_config_needs_other_driver(event) ||
+	    zenpmu_config_has_unknown_fields(&event->attr) ||
+	    zenpmu_config_outstays_leader(event) ||
+	    zenpmu_config_is_merge(config))
+		return -EOPNOTSUPP;
+	return zenpmu_config_has_vector_regs(&event->attr) ? -EINVAL : 0;
 }
 
 /* A generic name that came as a format term: one bit, and no code beside it. */
@@ -79,10 +114,7 @@ int zenpmu_config_decode(struct perf_event *event, u64 *config)
 	*config = event->attr.config;
 	if (zenpmu_params.primary)
 		*config &= ~SET_BY_ATTR;
-	if (*config & ~ZENPMU_CONFIG_BITS)
-		return -EINVAL;
-	/* Event 0xfff would merge the counter with somebody else's. */
-	if ((*config & ZENPMU_CTL_EVENT) == ZENPMU_CTL_EVENT)
+	if (*config & ~ZENPMU_CONFIG_BITS || zenpmu_config_is_merge(*config))
 		return -EINVAL;
 	return generic ? zenpmu_config_decode_generic(generic, config) : 0;
 }

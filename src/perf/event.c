@@ -35,8 +35,14 @@ static void zenpmu_event_pin_module(struct perf_event *event)
 
 /* -EBUSY if the counters are not to be had, and then @obstacle says why. */
 static int zenpmu_event_open_own(struct perf_event *event, u64 config,
-				 const char **obstacle)
+				 bool steady, const char **obstacle)
 {
+	const struct zenpmu_origin origin = {
+		.mode = ZENPMU_MODE_OWN,
+		.steady = steady,
+		.pmu = event->pmu->name,
+		.config = config,
+	};
 	int err;
 
 	event->hw.config = zenpmu_config_ctl(event, config);
@@ -47,7 +53,7 @@ static int zenpmu_event_open_own(struct perf_event *event, u64 config,
 	err = zenpmu_claim_get(event->hw.config, obstacle);
 	if (err)
 		return err;
-	err = zenpmu_track_event(event, config);
+	err = zenpmu_track_event(event, &origin);
 	if (err) {
 		zenpmu_claim_put();
 		return err;
@@ -64,7 +70,7 @@ static void zenpmu_event_explain_busy(void)
 	if (READ_ONCE(zenpmu_params.counters) == ZENPMU_COUNTERS_BORROW)
 		pr_notice("there is no cpu driver to borrow from: set counters=auto\n");
 	else
-		pr_notice("the cpu driver holds the counters: switch off the NMI watchdog (sysctl kernel.nmi_watchdog=0) and end other perf users and KVM guests, or set counters=auto\n");
+		pr_notice("the cpu driver holds the counters: run 'zenpmu adopt all', which names whoever else has them, or set counters=auto\n");
 }
 
 /*
@@ -75,6 +81,13 @@ static bool zenpmu_event_leader_is_detached(struct perf_event *event)
 {
 	return event->group_leader != event &&
 	       !(event->group_leader->attach_state & PERF_ATTACH_GROUP);
+}
+
+/* adopt=samples promises to disturb nobody, and cpu runs all that we can. */
+static bool zenpmu_event_leaves_counters_to_cpu(void)
+{
+	return READ_ONCE(zenpmu_params.adopt) == ZENPMU_ADOPT_SAMPLES &&
+	       !zenpmu_claim_is_held();
 }
 
 static int zenpmu_event_open(struct perf_event *event)
@@ -91,8 +104,12 @@ static int zenpmu_event_open(struct perf_event *event)
 		return err;
 	if (may_borrow && zenpmu_borrow_has_group(event))
 		return zenpmu_borrow(event, config, "the event's group is cpu's");
+	if (may_borrow && zenpmu_event_leaves_counters_to_cpu())
+		return zenpmu_borrow(event, config, "of adopt=samples");
 
-	err = zenpmu_event_open_own(event, config, &obstacle);
+	err = zenpmu_event_open_own(event, config,
+				    event->attr.config1 & ZENPMU_STEADY,
+				    &obstacle);
 	if (!obstacle)
 		return err;
 	if (may_borrow)
@@ -101,10 +118,20 @@ static int zenpmu_event_open(struct perf_event *event)
 	return err;
 }
 
+int zenpmu_event_open_taken(struct perf_event *event, u64 config)
+{
+	const char *obstacle;
+
+	if (zenpmu_event_leader_is_detached(event))
+		return -ENODEV;
+	event->hw.state = PERF_HES_STOPPED | PERF_HES_UPTODATE;
+	return zenpmu_event_open_own(event, config, false, &obstacle);
+}
+
 /* The parent has been validated, and holds the claim. */
 static int zenpmu_event_inherit(struct perf_event *event)
 {
-	int err = zenpmu_track_event(event, 0);
+	int err = zenpmu_track_event(event, NULL);
 
 	if (err)
 		return err;
@@ -113,10 +140,18 @@ static int zenpmu_event_inherit(struct perf_event *event)
 	return 0;
 }
 
+/* The child of an event that we took over from cpu has cpu's type too. */
+static bool zenpmu_event_is_ours(const struct perf_event *event)
+{
+	if (event->parent)
+		return event->parent->pmu == event->pmu;
+	return event->attr.type == event->pmu->type ||
+	       zenpmu_generic_serves(&event->attr);
+}
+
 int zenpmu_event_init(struct perf_event *event)
 {
-	if (event->attr.type != event->pmu->type &&
-	    !zenpmu_generic_serves(&event->attr))
+	if (!zenpmu_event_is_ours(event))
 		return -ENOENT;
 
 	event->hw.state = PERF_HES_STOPPED | PERF_HES_UPTODATE;

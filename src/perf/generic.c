@@ -2,9 +2,9 @@
 /* Standing in for "cpu": perf's generic events, and whether its place is free. */
 #include <linux/nospec.h>
 
-#include <zenpmu/borrow.h>
 #include <zenpmu/catalog.h>
 #include <zenpmu/generic.h>
+#include <zenpmu/lookup.h>
 #include <zenpmu/params.h>
 
 static const char * const hardware[PERF_COUNT_HW_MAX] = {
@@ -84,31 +84,11 @@ int zenpmu_generic_decode(const struct perf_event_attr *attr, u64 *config)
 	return 0;
 }
 
-static int zenpmu_generic_dummy_init(struct perf_event *event)
-{
-	return -ENOENT;
-}
-
-/*
- * Registering a PMU with a type that is taken makes the core warn, so we look
- * for "cpu" first. The bus of PMUs is not exported, but the device of any PMU
- * points to it, so we register a dummy for a moment.
- */
+/* Registering a PMU with a type that is taken would make the core warn. */
 int zenpmu_generic_check_vacancy(void)
 {
-	static struct pmu dummy = {
-		.module = THIS_MODULE,
-		.task_ctx_nr = perf_invalid_context,
-		.event_init = zenpmu_generic_dummy_init,
-	};
-	int err = perf_pmu_register(&dummy, "zenpmu", -1);
-
-	if (err)
-		return err;
-	if (zenpmu_find_cpu_pmu(&dummy)) {
-		pr_err("primary=1 is refused: the cpu driver is present; boot with initcall_blacklist=init_hw_perf_events\n");
-		err = -EBUSY;
-	}
-	perf_pmu_unregister(&dummy);
-	return err;
+	if (!zenpmu_lookup_pmu("cpu"))
+		return 0;
+	pr_err("primary=1 is refused: the cpu driver is present; boot with initcall_blacklist=init_hw_perf_events\n");
+	return -EBUSY;
 }

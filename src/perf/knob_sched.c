@@ -62,7 +62,7 @@ static void zenpmu_knob_sched_inject_pending(struct perf_event *event)
 
 	lockdep_assert_irqs_disabled();
 	while (!event->pending_disable && zenpmu_knob_take(knob)) {
-		if (zenpmu_event(event)->parent->borrowed)
+		if (!zenpmu_parent_is_own(zenpmu_event(event)->parent))
 			zenpmu_borrow_inject(event);
 		else
 			zenpmu_sample_accept(event, 0, NULL);

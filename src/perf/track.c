@@ -1,6 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
 /* What every event needs, whoever drives its counter. */
-#include <zenpmu/attr.h>
 #include <zenpmu/drain.h>
 #include <zenpmu/log.h>
 #include <zenpmu/parent.h>
@@ -25,8 +24,9 @@ static int zenpmu_track_open_stream(struct perf_event *event)
 		.ledger = &ze->parent->ledger,
 		.stats = &ze->parent->stream_stats,
 		.knobs = ze->parent->knob,
-		.steady = event->attr.config1 & ZENPMU_STEADY,
-		.wraps_handler = ze->parent->borrowed,
+		.steady = ze->parent->origin.steady,
+		.wraps_handler = !zenpmu_parent_is_own(ze->parent),
+		.needs_no_ring = ze->parent->origin.mode == ZENPMU_MODE_ADOPT,
 	};
 
 	ze->stream = zenpmu_stream_open(event, &config);
@@ -36,9 +36,10 @@ static int zenpmu_track_open_stream(struct perf_event *event)
 	return 0;
 }
 
-int zenpmu_track_event(struct perf_event *event, u64 config)
+int zenpmu_track_event(struct perf_event *event,
+		       const struct zenpmu_origin *origin)
 {
-	int err = zenpmu_parent_join(event, config);
+	int err = zenpmu_parent_join(event, origin);
 
 	if (err)
 		return err;

@@ -29,6 +29,8 @@ const char * const zenpmu_line_names[ZENPMU_NR_LINES] = {
 	[ZENPMU_PERIOD_UNFINISHED]	= "period_unfinished",
 	[ZENPMU_SKIPPED]		= "skipped",
 	[ZENPMU_MERGED_ACROSS]		= "merged_across",
+	[ZENPMU_ADOPTED]		= "adopted",
+	[ZENPMU_UNSERVED]		= "unserved",
 };
 
 const char * const zenpmu_live_names[ZENPMU_NR_LIVE] = {

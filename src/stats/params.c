@@ -37,6 +37,15 @@ static const struct kernel_param_ops debug_ops = {
 	.get = param_get_bool,
 };
 
+int zenpmu_params_match(const char *text, const char * const *words, size_t n)
+{
+	char copy[24];
+
+	if (strscpy(copy, text, sizeof(copy)) < 0)
+		return -EINVAL;
+	return match_string(words, n, strim(copy));
+}
+
 /* A number with bounds or, if it has @words, an index into them. */
 struct bounded {
 	unsigned int *value;
@@ -55,7 +64,7 @@ static int zenpmu_params_bounded_set(const char *text,
 	if (strscpy(copy, text, sizeof(copy)) < 0)
 		return -EINVAL;
 	if (param->words) {
-		ret = match_string(param->words, param->max + 1, strim(copy));
+		ret = zenpmu_params_match(text, param->words, param->max + 1);
 		value = ret;
 	} else {
 		ret = kstrtouint(strim(copy), 10, &value);

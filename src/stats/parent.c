@@ -1,6 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
 /* The table of parent events: the open ones, and those lately closed. */
-#include <linux/module.h>
 #include <linux/sched.h>
 #include <linux/slab.h>
 
@@ -40,8 +39,9 @@ static void zenpmu_parent_free(struct zenpmu_parent *parent)
 	kmem_cache_free(parent_cache, parent);
 }
 
-static struct zenpmu_parent *zenpmu_parent_create(struct perf_event *event,
-						  u64 config)
+static struct zenpmu_parent *
+zenpmu_parent_create(struct perf_event *event,
+		     const struct zenpmu_origin *origin)
 {
 	struct zenpmu_parent *parent;
 	int err;
@@ -53,13 +53,12 @@ static struct zenpmu_parent *zenpmu_parent_create(struct perf_event *event,
 		return NULL;
 
 	parent->id = event->id;
-	parent->config = config;
+	parent->origin = *origin;
 	parent->cpu = event->cpu;
 	parent->pid = event->hw.target ? task_pid_nr(event->hw.target) : -1;
 	parent->owner = task_tgid_nr(current);
 	get_task_comm(parent->comm, current);
 	parent->sampling = is_sampling_event(event);
-	parent->borrowed = event->pmu->module != THIS_MODULE;
 	parent->event = event;
 	mutex_init(&parent->lock);
 	INIT_LIST_HEAD(&parent->instances);
@@ -129,7 +128,8 @@ static void zenpmu_parent_take_leftover(struct zenpmu_parent *parent,
 }
 
 /* Gives @event its zenpmu_event, under a new parent unless it is inherited. */
-int zenpmu_parent_join(struct perf_event *event, u64 config)
+int zenpmu_parent_join(struct perf_event *event,
+		       const struct zenpmu_origin *origin)
 {
 	struct zenpmu_parent *parent;
 	struct zenpmu_event *ze;
@@ -139,7 +139,7 @@ int zenpmu_parent_join(struct perf_event *event, u64 config)
 		return -ENOMEM;
 
 	parent = event->parent ? zenpmu_event(event->parent)->parent :
-				 zenpmu_parent_create(event, config);
+				 zenpmu_parent_create(event, origin);
 	if (!parent) {
 		kfree(ze);
 		return -ENOMEM;
