@@ -42,11 +42,12 @@ FILENAME == ARGV[1] {
 		if (split($i, word, "=") == 2)
 			event[word[1]] = word[2]
 	balance("event " event["id"], event,
-		event["sampling"] != "0" && event["mode"] != "borrow")
+		event["sampling"] != "0" && event["mode"] == "own")
 }
 
-# A borrowed counter's periods are known only approximately.
+# The periods of an event that another driver runs are known only approximately.
 END {
-	balance("ledger", ledger, term("ledger", ledger, "borrowed") == 0)
+	balance("ledger", ledger, term("ledger", ledger, "borrowed") == 0 &&
+		term("ledger", ledger, "adopted") == 0)
 	exit bad
 }
