@@ -72,6 +72,9 @@ test_ledgers() {
 	with_ledger 's/ counted=2/ counted=9/'
 	check_report "a count that no period accounts for" 1 "$VERDICT" \
 		"incomplete ledger unbalanced"
+	with_ledger 's/ counted=2/ counted=9/; s/ mode=own/ mode=adopt/'
+	check_report "is no fault where another driver counted" 0 "$VERDICT" \
+		"complete ledger"
 	with_ledger '/ accepted=20 /s/ stack_omitted=0/ stack_omitted=1/'
 	check_report "a stack short" 1 "$VERDICT" "incomplete ledger stack_omitted"
 	with_ledger '/ accepted=20 /s/ restamped=0/ restamped=1/'
@@ -368,7 +371,7 @@ test_streaming() {
 	check_empty "a log does not" "$(zenpmu verify plain 2>&1 >/dev/null)"
 }
 
-ktap_plan 79
+ktap_plan 80
 test_formats
 test_ledgers
 test_receipts

@@ -85,6 +85,8 @@ test_cpu() {
 	tool verify "$DATA"
 	check_report "a recording made with cpu goes by its own account" 0 \
 		"$VERDICT, .events[].pmu, .events[].delivered" "complete file cpu 50"
+	check_match "and is told of adoption" "zenpmu adopt samples" \
+		"$(report '.advice[].message')"
 	stalled_record instructions:u
 	check_report "and its losses show" 1 "$VERDICT" "incomplete file lost"
 	check_within "with their number" 2000 \
@@ -92,7 +94,7 @@ test_cpu() {
 }
 
 need_tool
-plan 14
+plan 15
 skip_kernel_symbols
 stay_on_one_cpu
 test_formats

@@ -49,11 +49,11 @@ static bool samples_have(const struct trial *trial, uint64_t field)
 	return trial->event->attr.sample_type & field;
 }
 
-/* A borrowed counter's second equation is only approximate. */
+/* Where another driver counts, the second equation is only approximate. */
 static bool periods_add_up(const struct trial *trial)
 {
 	return !get_value(trial->ledger, "period_unfinished") ||
-	       figure(trial, "borrowed") ||
+	       figure(trial, "borrowed") || figure(trial, "adopted") ||
 	       figure(trial, "counted") == figure(trial, "period_emitted") +
 	       figure(trial, "period_filtered") +
 	       figure(trial, "period_dropped") +
@@ -161,13 +161,23 @@ static void judge_rate_limit(const struct trial *trial)
 			figure(trial, "throttled"));
 }
 
+/* A clock runs on through the modes that it does not sample. */
+static bool counts_more_than_it_samples(const struct event *event)
+{
+	const struct perf_event_attr *attr = &event->attr;
+
+	return event_is_clock(event) &&
+	       (attr->exclude_user || attr->exclude_kernel || attr->exclude_idle);
+}
+
 /*
  * Each thread leaves its last period unfinished on each CPU. That is in the
  * nature of sampling, however much of a short run it comes to.
  */
 static void judge_coverage(const struct trial *trial)
 {
-	double counted = figure(trial, "counted");
+	double counted = counts_more_than_it_samples(trial->event) ?
+			 0 : figure(trial, "counted");
 	double sampled = figure(trial, "period_emitted");
 
 	if (counted && (samples_have(trial, PERF_SAMPLE_PERIOD) ||
@@ -178,8 +188,10 @@ static void judge_coverage(const struct trial *trial)
 	if (sampled < USUAL_COVERAGE * counted && !figure(trial, "dropped") &&
 	    !figure(trial, "filtered") && !trial->event->throttles)
 		warning(trial, "unfinished",
-			"%.1f%% of the count is in periods that were never finished; a shorter period shows more of short tasks",
-			100 * (1 - sampled / counted));
+			"%.1f%% of the count is in periods that were never finished%s; a shorter period shows more of short tasks",
+			100 * (1 - sampled / counted),
+			event_is_clock(trial->event) ?
+			", or that a late timer passed over" : "");
 }
 
 /* NAN if there were pauses, but the samples have no times to set them against. */

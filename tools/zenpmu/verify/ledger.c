@@ -162,7 +162,16 @@ bool ledger_covers(json_object *report, const struct recording *rec)
 	return true;
 }
 
-/* It takes proof to believe that another PMU's event is in zenpmu's ledger. */
+/*
+ * Another PMU's event is in the ledger only if it was adopted. It takes the
+ * times to believe that, or else the very number and weight of its samples.
+ */
+static bool was_adopted(const struct event *event, json_object *ledger,
+			bool is_proven)
+{
+	return is_proven || (event->samples && counts_agree(event, ledger));
+}
+
 static void fill_in(json_object *report, const struct recording *rec,
 		    const struct lines *lines, bool is_proven)
 {
@@ -174,9 +183,10 @@ static void fill_in(json_object *report, const struct recording *rec,
 		if (!event_is_sampler(event))
 			continue;
 		entry = get_item(report, "events", index++);
-		if (!is_proven && *event->pmu && !is_zenpmus(rec, event))
-			continue;
 		sum = lines_sum(lines, event);
+		if (*event->pmu && !is_zenpmus(rec, event) &&
+		    !was_adopted(event, sum, is_proven))
+			continue;
 		put_value(entry, "ledger", sum);
 		if (sum)
 			put_text(report, "source", "ledger");
@@ -207,7 +217,7 @@ static const char *consult_lines(json_object *report,
 		*is_proven = found.evidence == TIMES_MATCH;
 		fill_in(report, rec, lines, *is_proven);
 		reason = copy ? text("%s does not list its events", copy) :
-				"the driver no longer lists its events";
+				"the driver does not list its events";
 	}
 	lines_free(lines);
 	return reason;
@@ -218,9 +228,9 @@ struct finding ledger_consult(json_object *report, const struct recording *rec,
 {
 	struct finding finding = {};
 
-	finding.doubt = consult_lines(report, rec, path, copy,
-				      &finding.is_proven);
-	if (ledger_covers(report, rec))
-		finding.doubt = NULL;
+	finding.gap = consult_lines(report, rec, path, copy,
+				    &finding.is_proven);
+	if (!ledger_covers(report, rec))
+		finding.doubt = finding.gap;
 	return finding;
 }

@@ -56,7 +56,7 @@ static const struct figure known[] = {
 
 struct line {
 	uint64_t present;	/* a bit for each figure */
-	bool is_open, is_borrowed;
+	bool is_open, is_borrowed, is_adopted;
 	uint64_t values[FIGURES_MAX];
 };
 
@@ -130,6 +130,8 @@ static void parse_line(struct lines *lines, const struct recording *rec,
 		line.is_open |= !strcmp(key, "state") && !strcmp(value, "open");
 		line.is_borrowed |= !strcmp(key, "mode") &&
 				    !strcmp(value, "borrow");
+		line.is_adopted |= !strcmp(key, "mode") &&
+				   !strcmp(value, "adopt");
 		index = find_figure(lines, key);
 		if (index < 0)
 			continue;
@@ -204,7 +206,7 @@ json_object *lines_sum(const struct lines *lines, const struct event *event)
 	const struct figure *figures = lines->figures;
 	const struct instance *each;
 	const struct line *line;
-	uint64_t borrowed = 0;
+	uint64_t borrowed = 0, adopted = 0;
 	json_object *sum;
 
 	if (!event->instances)
@@ -213,6 +215,7 @@ json_object *lines_sum(const struct lines *lines, const struct event *event)
 		line = &lines->by_instance[each->index];
 		total.present &= line->present;
 		borrowed += line->is_borrowed;
+		adopted += line->is_adopted;
 		for (size_t i = 0; i < lines->figure_count; i++)
 			total.values[i] = combine(figures[i].combination,
 						  total.values[i],
@@ -223,6 +226,7 @@ json_object *lines_sum(const struct lines *lines, const struct event *event)
 		if (total.present & 1ULL << i)
 			put_count(sum, figures[i].name, total.values[i]);
 	put_count(sum, "borrowed", borrowed);
+	put_count(sum, "adopted", adopted);
 	return ledger_is_whole(sum) ? sum : NULL;
 }
 

@@ -18,6 +18,13 @@ bool event_is_sampler(const struct event *event)
 				       attr->config != PERF_COUNT_SW_DUMMY);
 }
 
+bool event_is_clock(const struct event *event)
+{
+	return event->attr.type == PERF_TYPE_SOFTWARE &&
+	       (event->attr.config == PERF_COUNT_SW_CPU_CLOCK ||
+		event->attr.config == PERF_COUNT_SW_TASK_CLOCK);
+}
+
 static const char *unless_empty(const char *string)
 {
 	return *string ? string : NULL;
@@ -71,6 +78,7 @@ json_object *report_start(const struct recording *rec, const char *path)
 			describe_event(append_object(events), event);
 	put_array(report, "problems");
 	put_array(report, "warnings");
+	put_array(report, "advice");
 	return report;
 }
 
@@ -149,5 +157,6 @@ void report_print(FILE *out, json_object *report)
 	fputc('\n', out);
 	print_notes(out, report, "warnings", "warning");
 	print_notes(out, report, "problems", "problem");
+	print_notes(out, report, "advice", "advice");
 	fprintf(out, "%s (%s)\n", get_text(report, "verdict"), basis(report));
 }

@@ -213,6 +213,37 @@ static void save(json_object *report, const struct basis *basis,
 		receipt_save(report, path);
 }
 
+static bool can_be_adopted(const struct recording *rec,
+			   const struct event *event)
+{
+	if (event_is_clock(event))
+		return true;
+	return !strncmp(event->pmu, "ibs_", 4) ||
+	       (!strcmp(event->pmu, "cpu") && !rec->cpu_is_zenpmu);
+}
+
+/* The file does not say whether it was adopted, so this must fit both. */
+static void advise(json_object *report, const struct recording *rec,
+		   const char *gap)
+{
+	const struct event *event;
+	json_object *entry;
+	size_t index = 0;
+
+	for (event = rec->events; event; event = event->next) {
+		if (!event_is_sampler(event))
+			continue;
+		entry = get_item(report, "events", index++);
+		if (get_value(entry, "ledger") || !can_be_adopted(rec, event))
+			continue;
+		add_note(report, "advice", "adopt",
+			 "%s has no ledger (%s). A recording that is made after 'sudo zenpmu adopt samples' has one, and keeps its samples through a stall%s",
+			 get_text(entry, "name"), gap, event_is_clock(event) ? "" :
+			 "; on a CPU other than Zen or Hygon, add -e cpu-clock");
+		return;
+	}
+}
+
 static enum status conclude(json_object *report, const char *verdict,
 			    enum status status)
 {
@@ -258,6 +289,7 @@ static enum status run_verify(int argc, char **argv)
 	basis = gather(report, &rec, &request);
 	fits = consult_receipt(report, &request, &basis);
 	judge(report, &rec);
+	advise(report, &rec, basis.finding.gap);
 	status = pass_verdict(report, fits, basis.finding.doubt);
 	if (request.save)
 		save(report, &basis, request.receipt);

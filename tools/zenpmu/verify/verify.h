@@ -16,6 +16,8 @@
 
 /* report.c. The report's events are the recording's samplers, in order. */
 bool event_is_sampler(const struct event *event);
+/* Is it cpu-clock or task-clock? */
+bool event_is_clock(const struct event *event);
 json_object *report_start(const struct recording *rec, const char *path);
 void report_print(FILE *out, json_object *report);
 
@@ -34,7 +36,9 @@ bool lines_have_time(const struct lines *lines, const struct event *event,
 bool ledger_is_whole(json_object *ledger);
 
 struct finding {
-	/* Why some event of zenpmu's is left without a ledger, or NULL. */
+	/* Why an event that is left without a ledger has none. */
+	const char *gap;
+	/* The same if one of those is zenpmu's, and otherwise NULL. */
 	const char *doubt;
 	/* The samples' times show that the ledger is this recording's. */
 	bool is_proven;
