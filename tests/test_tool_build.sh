@@ -10,7 +10,7 @@
 . "$(dirname "$0")/lib/cleanup.sh"
 . "$(dirname "$0")/lib/native.sh"
 
-COMMANDS=(doctor verify stat topdown status)
+COMMANDS=(adopt doctor verify stat topdown status)
 clone=$TMP/zenpmu
 prefix=$TMP/usr
 PATH=$prefix/bin:$PATH
@@ -71,6 +71,7 @@ test_manual() {
 		"$(completions '')"
 	check_eq "options complete" "--save --receipt --ledger --json --help" \
 		"$(completions verify --)"
+	check_eq "settings complete" samples "$(completions adopt s)"
 	check_eq "events complete" "cycles,instructions" \
 		"$(completions stat -e cycles,ins)"
 	check_eq "the measured command completes" "test_missing_library" \
@@ -82,7 +83,7 @@ accepted_mistakes() {
 
 	for words in "" nonesuch "doctor x" "status --nonesuch" "verify a -" \
 		"verify --receipt" "verify --save -" stat "stat -a -p 1" \
-		"stat -p me" "topdown -l 3 true"; do
+		"stat -p me" "topdown -l 3 true" "adopt some" "adopt all none"; do
 		# shellcheck disable=SC2086 # a command line
 		zenpmu $words </dev/null >"$TMP/out" 2>"$TMP/err"
 		[[ $? == 2 && -s $TMP/err && ! -s $TMP/out ]] || echo "'$words'"
@@ -92,7 +93,7 @@ accepted_mistakes() {
 use_kernel "${ZENPMU_KERNEL:=6.12}" "$DEVELOPER_PACKAGES"
 fresh_clone "$clone"
 
-ktap_plan 13
+ktap_plan 14
 test_static
 test_missing_library
 test_manual

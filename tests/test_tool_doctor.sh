@@ -8,27 +8,7 @@
 . "$(dirname "$0")/lib/driver.sh"
 . "$(dirname "$0")/lib/tool.sh"
 
-FINDINGS='.checks[] | select(.result != "ok") | .name + ":" + .result'
 ZENPMU=$(type -P zenpmu)
-
-# Without perf, which is slow to start. That is one more piece of advice.
-# doctor [SETPRIV_OPTION]...
-doctor() {
-	capture setpriv "$@" env PATH=/nonexistent "$ZENPMU" doctor --json
-}
-
-finding() {
-	report ".checks[] | select(.name == \"$1\") | .$2"
-}
-
-# cure CHECK: do as the last report says.
-cure() {
-	local command
-
-	command=$(finding "$1" cure)
-	command=${command#*: }
-	eval "${command//sudo /}" >/dev/null
-}
 
 dead_pmu() {
 	at_exit model set dead=no
@@ -40,26 +20,31 @@ dead_pmu() {
 test_dead_pmus() {
 	scoped dead_pmu frozen
 	check_report "a PMU that does not count" 1 "$FINDINGS" \
-		"perf:advice count:problem"
+		"adopt:advice perf:advice count:problem"
 	check_match "with the driver's reason" "do not count" \
 		"$(finding count message)"
 	scoped dead_pmu silent
 	check_report "one that cannot sample is only advice" 0 \
-		".can_sample, ($FINDINGS)" "false perf:advice sample:advice"
+		".can_sample, ($FINDINGS)" "false adopt:advice perf:advice sample:advice"
 }
 
 # The driver's default suits this perf, so the other layout does not.
 test_names() {
-	local wrong=alias
+	local wrong=alias right
 
-	reload_module
-	[[ $(param names) == format ]] || wrong=format
+	reload_module adopt=samples
+	right=$(param names)
+	[[ $right == format ]] || wrong=format
 	tool doctor
 	check_report "a sound host has no finding" 0 \
-		".can_count, .can_sample, .mode, ($FINDINGS)" "true true own"
-	reload_module names=$wrong
+		".can_count, .can_sample, .mode, ($FINDINGS)" "true true borrow"
+	reload_module names=$wrong adopt=samples
 	tool doctor
 	check_report "names=$wrong misleads this perf" 0 "$FINDINGS" names:advice
+	teach_modprobe
+	cure names
+	check_eq "its cure keeps the adoption" "samples $right" \
+		"$(param adopt) $(param names)"
 	reload_module
 }
 
@@ -84,7 +69,7 @@ test_settings() {
 	set_sysctl kernel.perf_event_paranoid 3
 	doctor --reuid 1000
 	check_report "a user who may not count" 1 "$FINDINGS" \
-		"paranoid:problem perf:advice count:problem"
+		"paranoid:problem adopt:advice perf:advice count:problem"
 	cure paranoid
 	set_file "$RDPMC_SETTING" 2
 	doctor --reuid 1000
@@ -93,10 +78,11 @@ test_settings() {
 		"$(finding mode message)"
 	doctor
 	check_report "counters that all can read" 0 "$FINDINGS" \
-		"rdpmc:advice mode:advice perf:advice"
+		"rdpmc:advice mode:advice adopt:advice perf:advice"
 	cure mode
 	doctor
-	check_report "are zenpmu's own again" 0 ".mode, ($FINDINGS)" "own perf:advice"
+	check_report "are zenpmu's own again" 0 ".mode, ($FINDINGS)" \
+		"own adopt:advice perf:advice"
 }
 
 test_heir() {
@@ -116,27 +102,32 @@ test_watchdog() {
 	set_sysctl kernel.nmi_watchdog 1
 	doctor
 	check_report "the watchdog, where zenpmu may not borrow" 1 "$FINDINGS" \
-		"mode:problem perf:advice count:problem"
+		"mode:problem adopt:advice perf:advice count:problem"
 	cure mode
 	doctor
 	check_report "is cured by borrowing" 0 ".mode, .can_sample, ($FINDINGS)" \
-		"borrow true mode:advice perf:advice"
-	cure mode
+		"borrow true mode:advice adopt:advice perf:advice"
+	check_eq "and borrowing by adoption" "sudo zenpmu adopt all" \
+		"$(finding mode cure)"
 
+	put /proc/sys/kernel/nmi_watchdog 0
 	background perf stat -e zenpmu/cycles/ -C 0 -o /dev/null
 	wait_until 20 at_least 1 live reserved
 	put /proc/sys/kernel/nmi_watchdog 1
 	stop $!
 	doctor
 	check_report "a watchdog that reads 1 and is dead" 0 ".mode, ($FINDINGS)" \
-		"own watchdog:advice perf:advice"
+		"own watchdog:advice adopt:advice perf:advice"
+	tool status
+	check_report "is dead to status too" 0 '.nmi_watchdog, .watchdog' "true dead"
+	doctor
 	cure watchdog
 	doctor
 	check_report "comes back to life" 0 .mode borrow
 }
 
 need_tool
-plan 19
+plan 22
 doctor
 check_report "the module is absent" 1 ".can_count, ($FINDINGS)" \
 	"false module:problem perf:advice"

@@ -4,6 +4,7 @@
 # runs: host-safe
 
 . "$(dirname "$0")/lib/driver.sh"
+. "$(dirname "$0")/lib/owner.sh"
 . "$(dirname "$0")/lib/tool.sh"
 
 NAME=$'a\e[2J\n"b'
@@ -52,10 +53,28 @@ test_borrow() {
 		"borrow borrow 1"
 }
 
+test_borrowed_count() {
+	set_param counters borrow
+	hold_event zenpmu
+	tool status
+	check_report "a borrowing counter, and its holder" 0 \
+		'.mode, .borrowed_events, (.holders[] | select(.borrowed > 0) | .pid)' \
+		"borrow 1 $holder"
+}
+
+test_holder_name() {
+	start_perf stat -C 0 -e cpu/instructions/ -o /dev/null
+	wait_until 20 grep -q "^pid=$perf_pid " "$BOOKS/holders"
+	check_match "a holder's name stays text" \
+		" $perf_pid +1 +0 +0 +no  "'a\\033\[2J\\012"b' "$(zenpmu status)"
+}
+
 need_tool
-plan 6
+plan 8
 skip_kernel_symbols
 test_idle
 scoped test_own
 scoped test_borrow
+scoped test_borrowed_count
+scoped test_holder_name
 finish

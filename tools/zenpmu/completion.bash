@@ -55,6 +55,7 @@ _zenpmu() {
 	else
 		case $command:$3 in
 		stat:-e | stat:--event) _zenpmu_offer_events "$word" ;;
+		adopt:*) _zenpmu_offer "$word" -W "none samples all" ;;
 		topdown:-l | topdown:--level) _zenpmu_offer "$word" -W "1 2" ;;
 		*:-p | *:--pid)
 			pids=(/proc/[0-9]*)

@@ -6,6 +6,7 @@
 #include "lib/command.h"
 
 static const struct command *const commands[] = {
+	&adopt_command,
 	&doctor_command,
 	&verify_command,
 	&stat_command,

@@ -4,42 +4,18 @@
 #include <glob.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/klog.h>
 #include <unistd.h>
 
+#include "../lib/kernel_log.h"
 #include "checks.h"
 
-#define CURE_WATCHDOG_OFF	"sudo sysctl kernel.nmi_watchdog=0"
 #define CURE_AUTO	"echo auto | sudo tee " MODULE_DIR "/parameters/counters"
-#define CURE_READ_LOG	"sudo dmesg | grep zenpmu"
 #define PERF_FILE	"anon_inode:[perf_event]"
 #define USERS_SHOWN	5
-#define KLOG_PREFIX	"zenpmu: "
-#define KLOG_READ_ALL	3
-#define KLOG_TAIL	16384
-
-static bool watchdog_is_set(void)
-{
-	return line_is(SYSCTL_DIR "/nmi_watchdog", "1");
-}
 
 static bool has_opened(const struct trial *trial)
 {
-	return driver_is_loaded() && !trial->count_error;
-}
-
-/* A living watchdog has an event of "cpu", which keeps zenpmu from owning. */
-void check_watchdog(const struct trial *trial)
-{
-	if (!watchdog_is_set())
-		fine("watchdog", "kernel.nmi_watchdog is 0");
-	else if (has_opened(trial) && !trial->borrowed)
-		advice("watchdog",
-		       "once no zenpmu event is open: " CURE_WATCHDOG_OFF " kernel.nmi_watchdog=1",
-		       "kernel.nmi_watchdog reads 1, but the watchdog has no counter: it is dead");
-	else
-		fine("watchdog",
-		     "kernel.nmi_watchdog is 1: the watchdog takes a counter");
+	return driver_has_pmu() && !trial->count_error;
 }
 
 static bool is_perf_file(const char *path)
@@ -73,22 +49,10 @@ static const char *perf_users(void)
 	return list;
 }
 
-/* The driver's last line that begins so, as far as its semicolon; or NULL. */
-static const char *last_logged(const char *start)
-{
-	char *log = must(calloc(1, KLOG_TAIL + 1)), *at = log;
-	const char *wanted = text(KLOG_PREFIX "%s", start), *last = NULL;
-
-	klogctl(KLOG_READ_ALL, log, KLOG_TAIL);
-	while (at && (at = strstr(at, wanted)))
-		last = strsep(&at, ";\n") + strlen(KLOG_PREFIX);
-	return last;
-}
-
 /* It keeps the counters with cpu, though it need have no event open. */
 static const char *heir_to_rdpmc(void)
 {
-	const char *said = last_logged("process ");
+	const char *said = kernel_log_last("process ");
 	int pid;
 
 	if (!said || sscanf(said, "process %d", &pid) != 1 ||
@@ -111,13 +75,14 @@ static const char *holder(void)
 
 static void advise_on_borrowing(const char *setting)
 {
-	const char *cure = "end what uses the cpu PMU, such as a perf or a KVM guest";
+	const char *cure = cure_adopt(ADOPT_ALL);
 	bool all_have_rdpmc = line_is(RDPMC_SETTING, "2");
 
 	if (all_have_rdpmc)
 		cure = CURE_RDPMC;
-	else if (watchdog_is_set())
-		cure = CURE_WATCHDOG_OFF;
+	else if (!watchdog_is_set())
+		cure = text("end what uses the cpu PMU, such as a perf or a KVM guest, then: %s",
+			    cure);
 	advice("mode", cure,
 	       "borrow (counters=%s), with no sharing or error bars: %s",
 	       setting, all_have_rdpmc ? "cpu/rdpmc is 2" : holder());
@@ -143,6 +108,10 @@ void check_mode(const struct trial *trial)
 	else if (!strcmp(setting, "borrow"))
 		fine("mode",
 		     "borrow (counters=borrow): zenpmu leaves the counters to cpu");
+	else if (adoption_setting() == ADOPT_SAMPLES)
+		fine("mode",
+		     "borrow (adopt=samples): nobody is disturbed; '%s' adds sharing and error bars",
+		     cure_adopt(ADOPT_ALL));
 	else
 		advise_on_borrowing(setting);
 }
@@ -150,7 +119,7 @@ void check_mode(const struct trial *trial)
 /* The driver gives its reason for a refusal in the kernel's log. */
 static const char *refusal(int error)
 {
-	return last_logged("the PMU is refused") ?: strerror(error);
+	return kernel_log_last("the PMU is refused") ?: strerror(error);
 }
 
 static const char *cure_hardware(void)
@@ -162,7 +131,10 @@ void check_counting(const struct trial *trial)
 {
 	int error = trial->count_error;
 
-	if (error == EACCES || error == EPERM)
+	if (!driver_has_pmu())
+		problem("count", cure_hardware(),
+			"this host has no PMU that zenpmu can drive");
+	else if (error == EACCES || error == EPERM)
 		problem("count",
 			"sudo zenpmu doctor; in a container, add --cap-add PERFMON",
 			"this user may not open an event: %s", strerror(error));

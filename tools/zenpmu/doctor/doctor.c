@@ -3,7 +3,7 @@
 #include "../lib/command.h"
 #include "checks.h"
 
-static void run_checks(const struct trial *trial)
+static void run_checks(const struct adoption *now, const struct trial *trial)
 {
 	bool supported = check_cpu();
 
@@ -13,13 +13,27 @@ static void run_checks(const struct trial *trial)
 	check_signing();
 	check_paranoid(trial);
 	check_rdpmc();
-	check_watchdog(trial);
+	check_watchdog(now, trial);
 	check_mode(trial);
+	if (driver_is_loaded())
+		check_adoption(now, trial);
+	check_unserved(now);
 	check_perf(trial);
 	if (driver_is_loaded())
 		check_counting(trial);
 	if (trial->can_count)
 		check_sampling(trial);
+}
+
+static const char *conclusion(json_object *report)
+{
+	if (get_count(report, "can_sample"))
+		return "can count and sample";
+	if (get_count(report, "can_count"))
+		return "can count, but not sample";
+	if (!has_text(report, "adopt", "none"))
+		return "cannot count now, but adopts other drivers' samplers";
+	return "cannot count now";
 }
 
 static void print_checks(FILE *out, json_object *report)
@@ -33,26 +47,26 @@ static void print_checks(FILE *out, json_object *report)
 			fprintf(out, "%21scure: %s\n", "",
 				get_text(check, "cure"));
 	}
-	fprintf(out, "\nzenpmu %s.\n",
-		get_count(report, "can_sample") ? "can count and sample" :
-		get_count(report, "can_count") ? "can count, but not sample" :
-						 "cannot count now");
+	fprintf(out, "\nzenpmu %s.\n", conclusion(report));
 }
 
 static enum status run_doctor(int argc, char **argv)
 {
 	json_object *report = must(json_object_new_object());
 	struct trial trial = {};
+	struct adoption now;
 
 	parse_common_options(&doctor_command, argc, argv);
-	if (driver_is_loaded())
+	adoption_survey(&now);
+	if (driver_has_pmu())
 		run_trial(&trial);
 	put_flag(report, "can_count", trial.can_count);
 	put_flag(report, "can_sample", trial.can_sample);
 	put_text(report, "mode", !trial.can_count ? NULL :
 				 trial.borrowed ? "borrow" : "own");
+	put_text(report, "adopt", adopt_names[now.setting]);
 	collect_findings(report);
-	run_checks(&trial);
+	run_checks(&now, &trial);
 	return output_report(report, print_checks,
 			     trial.can_count ? STATUS_OK : STATUS_NO);
 }

@@ -46,9 +46,11 @@ bool check_cpu(void)
 
 	if (family < FIRST_ZEN_FAMILY || (strcmp(vendor, "AuthenticAMD") &&
 					  strcmp(vendor, "HygonGenuine"))) {
-		problem("cpu",
-			"use the kernel's own driver: perf stat -e cycles COMMAND",
-			"%s is not an AMD Zen or Hygon CPU", name);
+		problem("cpu", adoption_setting() == ADOPT_NONE ?
+			cure_adopt(ADOPT_SAMPLES) :
+			"count with the kernel's own driver: perf stat -e cycles COMMAND",
+			"%s is not an AMD Zen or Hygon CPU: zenpmu cannot count, but can keep cpu-clock's samples",
+			name);
 		return false;
 	}
 	if (!generation)
@@ -76,7 +78,7 @@ void check_hypervisor(const struct trial *trial)
 
 	if (!is_guest())
 		fine("hypervisor", "none");
-	else if (trial->can_count ||
+	else if (trial->can_count || !access(PMU_DEVICES "/cpu", F_OK) ||
 		 cpuid(LEAF_EXTENDED).ecx & ECX_PERFCTR_CORE)
 		fine("hypervisor", "a guest of %s, which offers a PMU", name);
 	else

@@ -8,6 +8,8 @@
 
 #include "checks.h"
 
+#define CURE_LOAD	"sudo modprobe zenpmu"
+#define CURE_UNLOAD	"sudo modprobe -r zenpmu"
 #define DKMS_DIR	"/var/lib/dkms/zenpmu"
 #define SIG_ENFORCE	"/sys/module/module/parameters/sig_enforce"
 #define SECURE_BOOT	"/sys/firmware/efi/efivars/SecureBoot-8be4df61-93ca-11d2-aa0d-00e098032b8c"
@@ -43,21 +45,45 @@ static const char *cure_build(void)
 		    release());
 }
 
+/* A watchdog on zenpmu's counters holds the module, and a load forgets all. */
+const char *cure_reload(const char *parameters)
+{
+	enum adopt setting = adoption_setting();
+
+	if (setting == ADOPT_NONE)
+		return text(CURE_UNLOAD " && " CURE_LOAD "%s", parameters);
+	return text("%s && " CURE_UNLOAD " && " CURE_LOAD "%s adopt=%s && %s",
+		    cure_adopt(ADOPT_NONE), parameters, adopt_names[setting],
+		    cure_adopt(setting));
+}
+
+/* With no PMU of its own, the module loads only to adopt. */
+static const char *cure_load(bool supported)
+{
+	return supported && !access(PMU_DEVICES "/cpu", F_OK) ?
+	       CURE_LOAD : cure_adopt(ADOPT_SAMPLES);
+}
+
 void check_module(bool supported)
 {
-	if (driver_is_loaded())
+	const char *version = read_line(MODULE_DIR "/version") ?: "?";
+	const char *load = cure_load(supported);
+
+	if (driver_is_loaded() && driver_has_pmu())
 		fine("module", "version %s is loaded, as the PMU \"%s\"",
-		     read_line(MODULE_DIR "/version") ?: "?", driver_pmu());
-	else if (!supported)
-		fine("module", "not loaded, and of no use on this CPU");
+		     version, driver_pmu());
+	else if (driver_is_loaded())
+		fine("module", "version %s is loaded, with no PMU of its own",
+		     version);
 	else if (modprobe_knows_it())
-		problem("module", CURE_LOAD, "installed, but not loaded");
+		problem("module", load, "installed, but not loaded");
 	else if (!access(DKMS_DIR, F_OK))
-		problem("module", text("%s && " CURE_LOAD, cure_build()),
+		problem("module", text("%s && %s", cure_build(), load),
 			"not installed for Linux %s", release());
 	else
 		problem("module",
-			"in zenpmu's source tree: sudo scripts/install && " CURE_LOAD,
+			text("in zenpmu's source tree: sudo scripts/install && %s",
+			     load),
 			"not installed");
 }
 
@@ -80,7 +106,7 @@ void check_dkms(void)
 	}
 	*strchrnul(link, '/') = '\0';
 	if (loaded && strcmp(loaded, link))
-		advice("dkms", CURE_RELOAD,
+		advice("dkms", cure_reload(""),
 		       "has installed version %s, but %s is loaded",
 		       link, loaded);
 	else

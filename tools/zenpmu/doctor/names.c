@@ -35,8 +35,8 @@ static bool reaches_zenpmu(const char *event)
 static void check_names(void)
 {
 	const char *names = driver_parameter("names") ?: "?";
-	const char *cure = text(CURE_RELOAD " names=%s",
-				strcmp(names, "alias") ? "alias" : "format");
+	const char *cure = cure_reload(strcmp(names, "alias") ? " names=alias" :
+								" names=format");
 
 	if (driver_is_primary())
 		fine("names",

@@ -20,8 +20,8 @@
 #define COUNT_TOLERANCE		(LOOP_INSTRUCTIONS / 100)
 #define SAMPLE_TOLERANCE	2
 
-/* Pinned, so that no other group can take turns with it. */
-static int open_event(uint32_t type, uint64_t period)
+/* A leader is pinned, so that no other group can take turns with it. */
+static int open_event(uint32_t type, uint64_t period, int leader)
 {
 	struct perf_event_attr attr = {
 		.size = PERF_ATTR_SIZE_VER0,
@@ -29,13 +29,13 @@ static int open_event(uint32_t type, uint64_t period)
 		.config = EVENT_INSTRUCTIONS,
 		.sample_period = period,
 		.sample_type = PERF_SAMPLE_IP,
-		.disabled = 1,
-		.pinned = 1,
+		.disabled = leader < 0,
+		.pinned = leader < 0,
 		.exclude_kernel = 1,
 		.exclude_hv = 1,
 	};
 
-	return syscall(SYS_perf_event_open, &attr, 0, -1, -1,
+	return syscall(SYS_perf_event_open, &attr, 0, -1, leader,
 		       PERF_FLAG_FD_CLOEXEC);
 }
 
@@ -49,23 +49,33 @@ static void run_loop(int fd)
 	ioctl(fd, PERF_EVENT_IOC_DISABLE, 0);
 }
 
-/* While zenpmu has an event, "cpu" opens only if that one is borrowed. */
-static bool cpu_is_usable(void)
+/*
+ * Only on zenpmu's own counters do equal events share one, so that a group can
+ * have more of them than there are counters. Anyone can try that, and it holds
+ * whichever driver a plain event would go to.
+ */
+static bool group_can_grow(uint32_t type, int leader, unsigned int members)
 {
-	int fd = open_event(PERF_TYPE_RAW, 0);
+	int fd = open_event(type, 0, leader);
+	bool can;
 
-	return fd >= 0 && !close(fd);
+	if (fd < 0)
+		return false;
+	can = members <= 1 || group_can_grow(type, leader, members - 1);
+	close(fd);
+	return can;
 }
 
 static void try_counting(struct trial *trial, uint32_t type)
 {
-	int fd = open_event(type, 0);
+	int fd = open_event(type, 0, -1);
 
 	if (fd < 0) {
 		trial->count_error = errno;
 		return;
 	}
-	trial->borrowed = !driver_is_primary() && cpu_is_usable();
+	trial->borrowed = !group_can_grow(type, fd,
+					  driver_number("caps/counters") + 1);
 	run_loop(fd);
 	/* A pinned event that found no counter reads as end of file. */
 	trial->got_counter = read(fd, &trial->counted, sizeof(uint64_t)) > 0;
@@ -92,7 +102,7 @@ static uint64_t count_samples(const struct perf_event_mmap_page *ring)
 
 static void try_sampling(struct trial *trial, uint32_t type)
 {
-	int fd = open_event(type, LOOP_PERIOD);
+	int fd = open_event(type, LOOP_PERIOD, -1);
 	size_t size = 2 * getpagesize();
 	void *ring = MAP_FAILED;
 

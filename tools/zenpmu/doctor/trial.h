@@ -17,7 +17,7 @@ struct trial {
 	bool can_count, can_sample;
 };
 
-/* The module must be loaded. */
+/* The module must have a PMU. */
 void run_trial(struct trial *trial);
 
 #endif

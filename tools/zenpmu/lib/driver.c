@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 #include <errno.h>
+#include <fcntl.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
@@ -26,7 +27,23 @@ char *read_line(const char *path)
 
 bool line_is(const char *path, const char *expected)
 {
-	return !strcmp(read_line(path) ?: "", expected);
+	char *line = read_line(path);
+	bool is_equal = !strcmp(line ?: "", expected);
+
+	free(line);
+	return is_equal;
+}
+
+bool write_line(const char *path, const char *line)
+{
+	int fd = open(path, O_WRONLY | O_CLOEXEC), error;
+
+	if (fd < 0)
+		return false;
+	error = write(fd, line, strlen(line)) < 0 ? errno : 0;
+	close(fd);
+	errno = error;
+	return !error;
 }
 
 bool driver_is_loaded(void)
@@ -39,10 +56,22 @@ bool driver_is_primary(void)
 	return line_is(MODULE_DIR "/parameters/primary", "Y");
 }
 
+bool driver_has_pmu(void)
+{
+	return driver_is_primary() || !access(PMU_DEVICES "/zenpmu", F_OK);
+}
+
 void driver_require(void)
 {
 	if (!driver_is_loaded())
 		fail("the module is not loaded: run 'sudo modprobe zenpmu', or 'zenpmu doctor'");
+}
+
+void driver_require_pmu(void)
+{
+	driver_require();
+	if (!driver_has_pmu())
+		fail("this host has no PMU that zenpmu can count on: see 'zenpmu doctor'");
 }
 
 const char *driver_pmu(void)
@@ -52,7 +81,11 @@ const char *driver_pmu(void)
 
 char *driver_attribute(const char *name)
 {
-	return read_line(text(PMU_DEVICES "/%s/%s", driver_pmu(), name));
+	char *path = text(PMU_DEVICES "/%s/%s", driver_pmu(), name);
+	char *line = read_line(path);
+
+	free(path);
+	return line;
 }
 
 char *driver_parameter(const char *name)
@@ -62,7 +95,11 @@ char *driver_parameter(const char *name)
 
 unsigned int driver_number(const char *attribute)
 {
-	return strtoul(driver_attribute(attribute) ?: "0", NULL, 10);
+	char *line = driver_attribute(attribute);
+	unsigned int number = strtoul(line ?: "0", NULL, 10);
+
+	free(line);
+	return number;
 }
 
 const char *books_trouble(int error)
@@ -98,7 +135,7 @@ static void parse_total(json_object *to, char *line)
 		put_word(to, name, value);
 }
 
-static void parse_words(json_object *to, char *line)
+static void parse_words(json_object *to, char *line, const char *under)
 {
 	json_object *words = must(json_object_new_object());
 	char *word, *key;
@@ -108,10 +145,20 @@ static void parse_words(json_object *to, char *line)
 		if (word)
 			put_word(words, key, word);
 	}
-	if (get_value(words, "id"))
-		put_value(to, get_text(words, "id"), words);
+	if (get_value(words, under))
+		put_value(to, get_text(words, under), words);
 	else
 		json_object_put(words);
+}
+
+static void parse_event(json_object *to, char *line)
+{
+	parse_words(to, line, "id");
+}
+
+static void parse_process(json_object *to, char *line)
+{
+	parse_words(to, line, "pid");
 }
 
 static json_object *read_book(const char *path,
@@ -141,7 +188,12 @@ json_object *books_read_totals(const char *path)
 
 json_object *books_read_lines(const char *path)
 {
-	return read_book(path, parse_words);
+	return read_book(path, parse_event);
+}
+
+json_object *books_read_processes(const char *path)
+{
+	return read_book(path, parse_process);
 }
 
 json_object *books_find(json_object *lines, uint64_t id)

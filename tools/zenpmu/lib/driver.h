@@ -8,15 +8,21 @@
 #define PMU_DEVICES	"/sys/bus/event_source/devices"
 #define MODULE_DIR	"/sys/module/zenpmu"
 #define BOOKS_DIR	"/sys/kernel/debug/zenpmu"
+#define RDPMC_SETTING	PMU_DEVICES "/cpu/rdpmc"
 
 /* A file's first line, or NULL with errno set. */
 char *read_line(const char *path);
 bool line_is(const char *path, const char *expected);
+/* Returns false, with errno set, if the file does not take it. */
+bool write_line(const char *path, const char *line);
 
 bool driver_is_loaded(void);
 bool driver_is_primary(void);
-/* fail() unless it is loaded. */
+/* On a host with no usable PMU it loads only to adopt, and registers none. */
+bool driver_has_pmu(void);
+/* fail() unless it is loaded; or unless it has a PMU as well. */
 void driver_require(void);
+void driver_require_pmu(void);
 /* The PMU's name, which is "cpu" in primary mode. */
 const char *driver_pmu(void);
 /* read_line() of a file in the PMU's directory, or of a parameter. */
@@ -34,6 +40,8 @@ json_object *books_read_totals(const char *path);
  * lines, under their ids; or NULL with errno set. Free it to read it again.
  */
 json_object *books_read_lines(const char *path);
+/* The same for a file with a line for each process, under their pids. */
+json_object *books_read_processes(const char *path);
 json_object *books_find(json_object *lines, uint64_t id);
 
 #endif

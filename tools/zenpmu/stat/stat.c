@@ -134,7 +134,7 @@ static enum status run_stat(int argc, char **argv)
 			usage_error(&stat_command, "-e needs an event");
 		events = events ? text("%s,%s", events, optarg) : optarg;
 	}
-	driver_require();
+	driver_require_pmu();
 	report = measure(&m, names_for_perf(events ?: default_events()));
 	add_events(report, &m.result);
 	add_ratios(report, &m.result);

@@ -1,11 +1,12 @@
 // SPDX-License-Identifier: GPL-2.0
-/* zenpmu status: the driver's books at a glance. It opens no event. */
+/* zenpmu status: the driver's books at a glance. */
 #include <errno.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/param.h>
 
+#include "../lib/adoption.h"
 #include "../lib/command.h"
-#include "../lib/driver.h"
 
 static json_object *must_read(json_object *book)
 {
@@ -24,6 +25,29 @@ static uint64_t count_borrowers(json_object *events)
 			 has_text(event.val, "mode", "borrow");
 	}
 	return count;
+}
+
+/* A borrowed counting event has no line of its own, but its holder has. */
+static uint64_t count_borrowed(const struct adoption *now)
+{
+	struct json_object_iter holder;
+	uint64_t count = 0;
+
+	json_object_object_foreachC(now->holders, holder) {
+		count += get_count(holder.val, "borrowed");
+	}
+	return MAX(count, count_borrowers(now->events));
+}
+
+static const char *find_mode(json_object *report, const struct adoption *now)
+{
+	if (get_count(now->live, "reserved"))
+		return "own";
+	if (get_count(report, "borrowed_events"))
+		return "borrow";
+	if (json_object_object_length(get_value(report, "adopted_events")))
+		return "adopt";
+	return "idle";
 }
 
 /* "0,1" or "-", as an array. */
@@ -66,33 +90,33 @@ static void describe_group(json_object *to, json_object *line)
 	put_count(to, "time_running_ns", get_count(line, "time_running"));
 }
 
-static json_object *gather(void)
+static json_object *gather(const struct adoption *now)
 {
-	json_object *live = must_read(books_read_totals(BOOKS_DIR "/live"));
-	json_object *events = must_read(books_read_lines(BOOKS_DIR "/events"));
 	json_object *lines = must_read(books_read_lines(BOOKS_DIR "/groups"));
-	json_object *report = must(json_object_new_object()), *groups;
-	uint64_t borrowers = count_borrowers(events);
+	json_object *report = must(json_object_new_object()), *groups, *group;
 	struct json_object_iter line;
 
 	put_text(report, "version", read_line(MODULE_DIR "/version"));
-	put_text(report, "pmu", driver_pmu());
+	put_text(report, "pmu", driver_has_pmu() ? driver_pmu() : NULL);
 	put_flag(report, "primary", driver_is_primary());
 	put_text(report, "generation", driver_attribute("caps/generation"));
 	put_count(report, "counters", driver_number("caps/counters"));
 	put_text(report, "setting", driver_parameter("counters"));
-	put_text(report, "mode", get_count(live, "reserved") ? "own" :
-				 borrowers ? "borrow" : "idle");
-	put_flag(report, "nmi_watchdog",
-		 line_is("/proc/sys/kernel/nmi_watchdog", "1"));
-	put_count(report, "borrowing_events", borrowers);
+	adoption_describe(report, now);
+	put_flag(report, "nmi_watchdog", now->watchdog != WATCHDOG_OFF);
+	put_count(report, "borrowing_events", count_borrowers(now->events));
+	put_count(report, "borrowed_events", count_borrowed(now));
+	put_text(report, "mode", find_mode(report, now));
 	groups = put_array(report, "groups");
 	json_object_object_foreachC(lines, line) {
-		describe_group(append_object(groups), line.val);
+		group = append_object(groups);
+		describe_group(group, line.val);
+		put_flag(group, "watchdog",
+			 watchdog_owns(get_value(now->events, line.key)));
 	}
 	put_value(report, "ledger",
 		  must_read(books_read_totals(BOOKS_DIR "/ledger")));
-	put_value(report, "live", live);
+	put_value(report, "live", now->live);
 	return report;
 }
 
@@ -101,10 +125,10 @@ static const char *mode_text(json_object *report)
 	if (has_text(report, "mode", "own"))
 		return "zenpmu holds the counters";
 	if (has_text(report, "mode", "borrow"))
-		return text("cpu holds the counters, and %ju samplers borrow them",
-			    get_count(report, "borrowing_events"));
-	if (get_count(report, "nmi_watchdog"))
-		return "zenpmu holds no counter; kernel.nmi_watchdog is 1";
+		return text("cpu holds the counters, and %ju events borrow them",
+			    get_count(report, "borrowed_events"));
+	if (has_text(report, "mode", "adopt"))
+		return "zenpmu holds no counter, and keeps other drivers' samples";
 	return "zenpmu holds no counter";
 }
 
@@ -123,12 +147,24 @@ static void print_group(FILE *out, json_object *group)
 	for_each_item(counter, group, "counters")
 		counters = text("%s%s%s", counters ?: "", counters ? "," : "",
 				json_object_get_string(counter));
-	fprintf(out, "%7ju %4s %7s %-8s %6zu %-11s %7s  %s (%ju)\n",
+	fprintf(out, "%7ju %4s %7s %-8s %6zu %-11s %7s  %s\n",
 		get_count(group, "id"), text_or(group, "cpu", "any"),
 		text_or(group, "pid", "all"), get_text(group, "state"),
 		get_length(group, "members"), counters ?: "-",
 		enabled ? text("%.1f%%", 100 * running / enabled) : "-",
-		get_text(group, "comm"), get_count(group, "owner"));
+		get_count(group, "watchdog") ? "the NMI watchdog" :
+		text("%s (%ju)", get_text(group, "comm"),
+		     get_count(group, "owner")));
+}
+
+static const char *pmu_text(json_object *report)
+{
+	if (!get_value(report, "pmu"))
+		return "no PMU of its own";
+	return text("%s, %ju counters, PMU \"%s\", counters=%s",
+		    get_text(report, "generation"),
+		    get_count(report, "counters"), get_text(report, "pmu"),
+		    get_text(report, "setting"));
 }
 
 static void print_status(FILE *out, json_object *report)
@@ -136,17 +172,17 @@ static void print_status(FILE *out, json_object *report)
 	struct json_object_iter total;
 	json_object *group;
 
-	fprintf(out, "zenpmu %s: %s, %ju counters, PMU \"%s\", counters=%s\n",
-		get_text(report, "version"), get_text(report, "generation"),
-		get_count(report, "counters"), get_text(report, "pmu"),
-		get_text(report, "setting"));
-	fprintf(out, "mode: %s (%s)\n\n", get_text(report, "mode"),
+	fprintf(out, "zenpmu %s: %s\n", get_text(report, "version"),
+		pmu_text(report));
+	fprintf(out, "mode: %s (%s)\n", get_text(report, "mode"),
 		mode_text(report));
+	adoption_print(out, report);
+	fputc('\n', out);
 	if (get_length(report, "groups"))
 		fputs("  group  CPU    task state    events counters    running  owner\n",
 		      out);
 	else
-		fputs("No group is open.\n", out);
+		fputs("No group is on zenpmu's counters.\n", out);
 	for_each_item(group, report, "groups")
 		print_group(out, group);
 	fputs("\nledger, since the module was loaded:\n", out);
@@ -158,17 +194,22 @@ static void print_status(FILE *out, json_object *report)
 
 static enum status run_status(int argc, char **argv)
 {
+	struct adoption now;
+
 	parse_common_options(&status_command, argc, argv);
 	driver_require();
-	return output_report(gather(), print_status, STATUS_OK);
+	adoption_survey(&now);
+	if (!now.events)
+		fail("%s", books_trouble(now.error));
+	return output_report(gather(&now), print_status, STATUS_OK);
 }
 
 const struct command status_command = {
 	.name = "status",
 	.summary = "show the mode, who holds which counter, and the ledger",
 	.help = "usage: zenpmu status [OPTION]...\n\n"
-		"Shows whether zenpmu owns or borrows the counters, each open group with\n"
-		"its owner and its counters, and the ledger. It needs root.\n\n"
+		"Shows whether zenpmu owns or borrows the counters, what it adopts, where the\n"
+		"watchdog is, who holds which counters, and the ledger. It needs root.\n\n"
 		COMMON_HELP "\n"
 		"Exit status: 0 shown; 2 bad usage; 3 no module, no debugfs or not root.\n",
 	.letters = ":jh",

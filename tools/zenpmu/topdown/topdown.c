@@ -225,7 +225,7 @@ static enum status run_topdown(int argc, char **argv)
 			usage_error(&topdown_command, "the level is 1 or 2");
 		level = *optarg - '0';
 	}
-	driver_require();
+	driver_require_pmu();
 	core = find_core();
 	inputs = level == 1 ? MISPREDICTS : INPUTS;
 	report = measure(&m, event_list(core, inputs));
