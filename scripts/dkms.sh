@@ -6,6 +6,9 @@
 # Debian leaves these off a user's PATH, and "su" keeps that.
 PATH=$PATH:/usr/sbin:/sbin
 
+# shellcheck disable=SC2034 # for the scripts
+MODPROBE_CONF=/etc/modprobe.d/zenpmu.conf
+
 die() {
 	echo "scripts/${0##*/}: $*" >&2
 	exit 1

@@ -41,6 +41,8 @@ check_broken_upgrade() {
 test_module_upgrade() {
 	check_broken_upgrade "a reinstall"
 	check "one that builds succeeds" in_root "$clone/scripts/install" "$RELEASE"
+	check "and leaves the modprobe.d example" \
+		cmp "$clone/packaging/modprobe.conf" "$ROOT/etc/modprobe.d/zenpmu.conf"
 	set_next_version "$clone"
 	check_broken_upgrade "an upgrade"
 
@@ -61,9 +63,9 @@ fresh_clone "$clone"
 version=$(source_version "$clone")
 
 if [[ $kernel == 6.12 ]]; then
-	ktap_plan 18
+	ktap_plan 19
 else
-	ktap_plan 15
+	ktap_plan 16
 fi
 test_refusals
 check "dkms installs from the checkout" in_root dkms install "$clone" -k "$RELEASE"

@@ -93,9 +93,13 @@ test_install() {
 		in_root modprobe -S "$RELEASE" --showconfig | grep zenpmu
 		in_root grep -rs zenpmu /etc/modules {/etc,/usr/lib}/{modules-load.d,udev}
 	)"
+	check_eq "the modprobe.d example is a conffile, of comments alone" \
+		"/etc/modprobe.d/zenpmu.conf 0" \
+		"$(in_root cat /var/lib/dpkg/info/zenpmu-dkms.conffiles) $(
+			in_root grep -c '^[^#]' /etc/modprobe.d/zenpmu.conf)"
 	listing=$(initramfs_listing)
 	check_eq "a new initramfs has modules, but not this one" ext4 \
-		"$(grep -o 'ext4\|zenpmu' <<<"$listing" | sort -u)"
+		"$(grep -o 'ext4\|zenpmu\.ko' <<<"$listing" | sort -u)"
 }
 
 # Runs in the guest, without the rig's own module and programs. Neither
@@ -109,6 +113,7 @@ first_boot() {
 	mount --bind /dev/null /proc/kallsyms
 	mount -t securityfs none /sys/kernel/security
 	run_block the-module-does-not-load-2
+	echo 1 >/proc/sys/kernel/nmi_watchdog
 	for block in troubleshooting the-counters-are-busy permission-is-denied \
 		samples-are-missing reporting-a-bug; do
 		run_block "$block-1"
@@ -119,7 +124,11 @@ first_boot() {
 	step lockdown cat /sys/kernel/security/lockdown /sys/kernel/debug/zenpmu/ledger
 	step verify zenpmu verify
 
-	modprobe -r zenpmu
+	step held modprobe -r zenpmu
+	step prerm env DPKG_MAINTSCRIPT_PACKAGE=zenpmu-dkms \
+		/var/lib/dpkg/info/zenpmu-dkms.prerm remove
+	step released zenpmu adopt
+	run_block the-module-does-not-unload-1
 	step refusal modprobe zenpmu
 	mount -t tmpfs none /sys/firmware && mkdir -p "$variables"
 	printf '\6\0\0\0\1' >"$variables/SecureBoot-8be4df61-93ca-11d2-aa0d-00e098032b8c"
@@ -133,7 +142,7 @@ test_first_boot() {
 	check_step "modprobe loads the module" the-module-does-not-load-2 "zenpmu: "
 	check_step "it counts and samples a known loop" troubleshooting-1 \
 		"version $version is loaded.*zenpmu can count and sample"
-	check_step "a busy host's cure runs" the-counters-are-busy-1 "nmi_watchdog = 0"
+	check_step "a busy host's cure runs" the-counters-are-busy-1 "watchdog: on zenpmu"
 	check_step "so does that for permissions" permission-is-denied-1 \
 		"[0-9] +zenpmu/instructions/u"
 	check_step "a recording is complete" samples-are-missing-1 "complete \(held"
@@ -142,6 +151,9 @@ test_first_boot() {
 	check_step "the ledger is readable under lockdown" lockdown \
 		"\[integrity\].*accepted [1-9]"
 	check_step "and verify still reads the books" verify "complete \(held"
+	check_step "the watchdog holds the module" held "in use" 1
+	check_step "until the package is removed" released "adopt: none.*on cpu"
+	check_step "then it unloads" the-module-does-not-unload-1 "on cpu"
 	check_step "with signatures enforced, the module is refused" refusal \
 		"Key was rejected" 1
 	check_step "doctor names the key to enrol" cure "mokutil --import $KEY" 1
@@ -167,7 +179,7 @@ clone_from_url || bail "cannot clone"
 version=$(source_version "$clone")
 split_page troubleshooting
 
-ktap_plan 29
+ktap_plan 33
 use_kernel "$kernel" "$PACKAGER_PACKAGES"
 test_build
 use_kernel "$kernel"
