@@ -5,7 +5,7 @@
 # one after the other in one place: a guest, usually.
 
 KERNELS="6.1 6.12 latest debug"
-PROFILES="legacy zen2 zen4 zen5 hygon none"
+PROFILES="legacy zen2 zen4 zen5 hygon none stock"
 VARIANTS="borrow borrow-busy"
 DEFAULT_KERNEL=6.12
 DEFAULT_CPU=zen4

@@ -16,6 +16,7 @@ declare -A RIG_PROFILES=(
 	[zen5]="family=0x1a model=0x02 pmu=v2"
 	[hygon]="family=0x18 model=0x00 pmu=core apic=xapic vendor=HygonGenuine"
 	[none]="family=0x19 model=0x11 pmu=none"
+	[stock]="family=0x19 model=0x11"
 )
 
 # Five-level paging slows every TLB fill, and "fast" string instructions make
@@ -31,7 +32,7 @@ rig_processor()
 
 	[[ -v RIG_PROFILES[$1] ]] ||
 		rig_die "unknown CPU '$1':" \
-			"use legacy, zen2, zen4, zen5, hygon or none"
+			"use legacy, zen2, zen4, zen5, hygon, none or stock"
 	for setting in ${RIG_PROFILES[$1]} "${@:2}"; do
 		case $setting in
 		vendor=* | family=* | model=* | stepping=*) cpu+=,$setting ;;
@@ -43,7 +44,12 @@ rig_processor()
 		*) rig_die "--model needs KEY=VALUE, not '$setting'" ;;
 		esac
 	done
-	printf '%s\n' -cpu "$cpu,model-id=Emulated $1" -device "$pmu"
+	printf '%s\n' -cpu "$cpu,model-id=Emulated $1"
+	if [[ $1 != stock ]]; then
+		printf '%s\n' -device "$pmu"
+	elif [[ $pmu != amd-pmu ]]; then
+		rig_die "--cpu stock has no PMU model to change"
+	fi
 }
 
 # These two print QEMU's options, one a line.
@@ -87,7 +93,7 @@ rig_launch()
 {
 	local scratch=$1 base libraries qemu devices
 
-	base=$(rig_base_root trixie) && qemu=$(rig_qemu "$base") || exit
+	base=$(rig_emulator_root) && qemu=$(rig_emulator "$base") || exit
 	libraries=$base/usr/lib/x86_64-linux-gnu
 	mapfile -t devices < <(
 		rig_memory ram "$3" "$5"

@@ -92,3 +92,24 @@ rig_qemu()
 	rig_cached "qemu-$key" "linking QEMU with the PMU model (seconds)" \
 		rig_make_qemu "$base" "$tree"
 }
+
+# With RIG_STOCK_QEMU=yes, machines run on Debian's own build, which has no model.
+# rig_emulator_root: print the root that has the emulator's libraries.
+rig_emulator_root()
+{
+	if [[ ${RIG_STOCK_QEMU-} == yes ]]; then
+		rig_root 6.12 ,qemu-system-x86
+	else
+		rig_base_root trixie
+	fi
+}
+
+# rig_emulator ROOT: print the path of the binary.
+rig_emulator()
+{
+	if [[ ${RIG_STOCK_QEMU-} == yes ]]; then
+		echo "$1/usr/bin/qemu-system-x86_64"
+	else
+		rig_qemu "$1"
+	fi
+}

@@ -56,7 +56,7 @@ rig_snapshot()
 {
 	local base qemu key
 
-	base=$(rig_base_root trixie) && qemu=$(rig_qemu "$base") || exit
+	base=$(rig_emulator_root) && qemu=$(rig_emulator "$base") || exit
 	key=$(rig_key "$qemu" "$(rig_sum "$RIG_DIR/lib/machine.sh")" "$@")
 	rig_cached "snapshot-$key" \
 		"booting this machine for the first time (ten seconds)" \
