@@ -5,6 +5,8 @@
 
 #include <linux/types.h>
 
+struct perf_event;
+
 /*
  * -EBUSY: we may not have them, "because *@obstacle". Other errors have been
  * logged: the hardware cannot do what @ctl asks.
@@ -14,5 +16,12 @@ void zenpmu_claim_put(void);
 
 /* Waits for a claim that is being made or given up. */
 bool zenpmu_claim_is_held(void);
+
+/*
+ * Calls the in-tree driver's event_init. A claim that fails still reserves the
+ * counters for a moment, and this keeps that from causing an EBUSY.
+ */
+int zenpmu_claim_call_cpu(int (*event_init)(struct perf_event *event),
+			  struct perf_event *event);
 
 #endif

@@ -125,6 +125,20 @@ static inline struct perf_event *zenpmu_file_event(struct file *file)
 	return file->private_data;
 }
 
+/* Under RCU. With PROVE_RCU_LIST, for_each_thread() needs an unexported lock. */
+#define zenpmu_for_each_thread(process, thread) \
+	list_for_each_entry_rcu(thread, &(process)->signal->thread_head, thread_node)
+
+/* Whether the core leaves the user part of @event's call chains for later. */
+static inline bool zenpmu_defers_callchain(const struct perf_event *event)
+{
+#ifdef ZENPMU_HAVE_DEFER_CALLCHAIN
+	return event->attr.defer_callchain;
+#else
+	return false;
+#endif
+}
+
 /* The context of a task's hardware events, or NULL. Needs RCU. */
 static inline struct perf_event_context *
 zenpmu_hardware_context(struct task_struct *task)

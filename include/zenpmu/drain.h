@@ -25,6 +25,7 @@ struct zenpmu_stream_config {
 	struct zenpmu_stream_stats *stats;
 	struct zenpmu_knob *knobs;	/* all ZENPMU_NR_KNOBS of them */
 	bool steady;			/* never merge its samples */
+	bool keeps_order;	/* treat no task's samples otherwise than the rest */
 	bool wraps_handler;	/* event->overflow_handler will lead to the drain */
 	bool needs_no_ring;	/* without one, its samples do not read as lost */
 };

@@ -33,6 +33,7 @@ enum zenpmu_mode {
 struct zenpmu_origin {
 	enum zenpmu_mode mode;
 	bool steady;		/* it has asked that no sample be merged */
+	bool named_us;		/* and not another PMU */
 	const char *pmu;	/* that runs it; a name that outlasts the event */
 	u64 config;
 };

@@ -69,11 +69,17 @@ static int zenpmu_adopt_event_init(const struct zenpmu_hook *hook,
 	int err;
 
 	/*
-	 * A child stays with its parent's driver, and inherits its handler. A
-	 * borrowed event has just come from us, and must not be sent back.
+	 * A child stays with its parent's driver, and inherits its handler. The
+	 * core offers it to another only when that one has run out of memory.
 	 */
-	if (event->parent || zenpmu_borrow_is_marked(event))
+	if (event->parent && event->parent->pmu->module == THIS_MODULE &&
+	    hook == &zenpmu_hooks[ZENPMU_HOOK_CPU])
+		return -ENOMEM;
+	if (event->parent)
 		return hook->event_init(event);
+	/* It has just come from us, and must not be sent back. */
+	if (zenpmu_borrow_is_marked(event))
+		return zenpmu_claim_call_cpu(hook->event_init, event);
 
 	err = hook == &zenpmu_hooks[ZENPMU_HOOK_CPU] ?
 		      zenpmu_takeover_event_init(event) :

@@ -145,7 +145,7 @@ int zenpmu_takeover_event_init(struct perf_event *event)
 			       zenpmu_takeover_open(event) : -EBUSY;
 		if (!ours)
 			return 0;
-		err = cpu->event_init(event);
+		err = zenpmu_claim_call_cpu(cpu->event_init, event);
 		if (err != -EBUSY)
 			return err;
 		if (ours != -EBUSY)

@@ -102,6 +102,20 @@ bool zenpmu_claim_is_held(void)
 	return held;
 }
 
+int zenpmu_claim_call_cpu(int (*event_init)(struct perf_event *event),
+			  struct perf_event *event)
+{
+	int err = event_init(event);
+
+	if (err != -EBUSY)
+		return err;
+	mutex_lock(&claim_lock);
+	if (!claims)
+		err = event_init(event);
+	mutex_unlock(&claim_lock);
+	return err;
+}
+
 static bool zenpmu_claim_is_taken(int cpu, void *unused)
 {
 	return READ_ONCE(per_cpu(zenpmu_watches, cpu).taken);

@@ -68,9 +68,7 @@ static void zenpmu_holders_show_process(struct seq_file *m,
 	struct task_struct *thread;
 	char comm[TASK_COMM_LEN];
 
-	/* With PROVE_RCU_LIST, for_each_thread() needs an unexported lock. */
-	list_for_each_entry_rcu(thread, &process->signal->thread_head,
-				thread_node) {
+	zenpmu_for_each_thread(process, thread) {
 		if (!counted_files)
 			counted_files = zenpmu_holders_count_files(&holder,
 								   thread);

@@ -59,7 +59,8 @@ static void zenpmu_action_check_entry(struct zenpmu_work *work,
 	struct zenpmu_backlog *backlog = work->backlog;
 	bool cumulative = entry->key->cumulative;
 
-	if (entry->at_risk || !entry->key->allowed)
+	if (entry->at_risk || !entry->key->allowed ||
+	    zenpmu_entry_stream(entry)->config.keeps_order)
 		return;
 	if (!(cumulative && backlog->check.cumulative_at_risk) &&
 	    !zenpmu_action_task_changed(work, entry))

@@ -126,7 +126,12 @@ static void zenpmu_attach_work(struct work_struct *work)
 
 	/* Cleared before we look, or a change in between would be missed. */
 	smp_store_mb(stream->must_look, false);
-	rb = READ_ONCE(stream->event->rb);
+	/*
+	 * With PERF_FLAG_FD_OUTPUT the core gives the event its ring before its
+	 * context, which a pass needs. Its first overflow will call us again.
+	 */
+	rb = smp_load_acquire(&stream->event->ctx) ?
+		     READ_ONCE(stream->event->rb) : NULL;
 
 	if (!ring || !zenpmu_ring_is(ring, rb)) {
 		zenpmu_attach_leave(stream);

@@ -9,6 +9,8 @@
 #ifndef ZENPMU_CAPTURE_H
 #define ZENPMU_CAPTURE_H
 
+#include <zenpmu/compat.h>
+
 #include "stream.h"
 
 /* A sample that has been filled in, and points into the CPU's buffers. */
@@ -24,10 +26,18 @@ struct zenpmu_capture {
 bool zenpmu_capture_supports(const struct perf_event_attr *attr);
 u32 zenpmu_capture_varying_bytes(const struct perf_event_attr *attr);
 
-/* Raw data is not captured. Of the PMUs that we serve, only IBS has any. */
-static inline bool zenpmu_capture_can_keep(const struct perf_sample_data *data)
+/*
+ * Of the PMUs that we serve, only IBS presets these fields. Its raw data is not
+ * captured. Its call chain may lack the user part, which then comes in a record
+ * of its own that would overtake the sample.
+ */
+static inline bool zenpmu_capture_can_keep(const struct perf_event *event,
+					   const struct perf_sample_data *data)
 {
-	return !(data->sample_flags & PERF_SAMPLE_RAW) || !data->raw;
+	if (data->sample_flags & PERF_SAMPLE_RAW && data->raw)
+		return false;
+	return !(data->sample_flags & PERF_SAMPLE_CALLCHAIN &&
+		 zenpmu_defers_callchain(event));
 }
 
 void zenpmu_capture_prepare(struct zenpmu_capture *capture,

@@ -266,7 +266,8 @@ static noinline void zenpmu_overflow_slow(const struct zenpmu_overflow *o,
 	bool needs_pass = false;
 
 	if (!ring->can_wait || !o->stream->may_queue ||
-	    zenpmu_overflow_is_urgent(o) || !zenpmu_capture_can_keep(o->data) ||
+	    zenpmu_overflow_is_urgent(o) ||
+	    !zenpmu_capture_can_keep(o->event, o->data) ||
 	    (!backlog && !READ_ONCE(zenpmu_params.backlog_kb))) {
 		zenpmu_overflow_emit(o, true);
 		return;

@@ -136,26 +136,34 @@ static raw_spinlock_t *zenpmu_pass_hold_task(struct zenpmu_ring *ring)
 	struct list_head *list = list_empty(&ring->streams) ?
 					 &ring->hung_up_streams :
 					 &ring->streams;
+	struct perf_event_context *ctx, *first;
 	struct zenpmu_stream *stream;
 	struct perf_event *parent;
+	raw_spinlock_t *lock;
 
 	stream = list_first_entry_or_null(list, struct zenpmu_stream,
 					  ring_entry);
 	if (!stream)
 		return NULL;
 	parent = stream->event;
-	if (!raw_spin_trylock(&parent->ctx->lock))
+	/* Read once: on Linux 6.1 a new member can move its group to another. */
+	ctx = READ_ONCE(parent->ctx);
+	/* There a task also has two, and the hardware one comes on first. */
+	first = ZENPMU_SHARED_CONTEXT ? zenpmu_hardware_context(ring->key.task) :
+					NULL;
+	lock = &(first ?: ctx)->lock;
+	if (!raw_spin_trylock(lock))
 		return NULL;
 
 	/* Pairs with the scheduler: what the task wrote, we see. */
 	if (!smp_load_acquire(&ring->key.task->on_cpu) &&
-	    (parent->ctx->task != ZENPMU_TOMBSTONE ||
+	    (READ_ONCE(ctx->task) != ZENPMU_TOMBSTONE ||
 	     parent->state <= PERF_EVENT_STATE_EXIT)) {
 		/* sparse cannot follow a lock that is passed on in a pointer. */
-		__release(&parent->ctx->lock);
-		return &parent->ctx->lock;
+		__release(lock);
+		return lock;
 	}
-	raw_spin_unlock(&parent->ctx->lock);
+	raw_spin_unlock(lock);
 	return NULL;
 }
 

@@ -50,7 +50,8 @@ struct zenpmu_stream {
 
 	/*
 	 * Waiting samples can outlive their event. Whoever books one of them
-	 * holds this lock, and must not touch @config once @event is NULL.
+	 * holds this lock, and must not follow the pointers of @config once
+	 * @event is NULL.
 	 */
 	raw_spinlock_t lock;
 	struct perf_event *event;

@@ -98,6 +98,7 @@ static int zenpmu_borrow_wrap(struct perf_event *event, u64 config)
 	const struct zenpmu_origin origin = {
 		.mode = ZENPMU_MODE_BORROW,
 		.steady = event->attr.config1 & ZENPMU_STEADY,
+		.named_us = true,
 		.pmu = lender->name,
 		.config = config,
 	};

@@ -35,11 +35,12 @@ static void zenpmu_event_pin_module(struct perf_event *event)
 
 /* -EBUSY if the counters are not to be had, and then @obstacle says why. */
 static int zenpmu_event_open_own(struct perf_event *event, u64 config,
-				 bool steady, const char **obstacle)
+				 bool named_us, const char **obstacle)
 {
 	const struct zenpmu_origin origin = {
 		.mode = ZENPMU_MODE_OWN,
-		.steady = steady,
+		.steady = named_us && event->attr.config1 & ZENPMU_STEADY,
+		.named_us = named_us,
 		.pmu = event->pmu->name,
 		.config = config,
 	};
@@ -107,9 +108,7 @@ static int zenpmu_event_open(struct perf_event *event)
 	if (may_borrow && zenpmu_event_leaves_counters_to_cpu())
 		return zenpmu_borrow(event, config, "of adopt=samples");
 
-	err = zenpmu_event_open_own(event, config,
-				    event->attr.config1 & ZENPMU_STEADY,
-				    &obstacle);
+	err = zenpmu_event_open_own(event, config, true, &obstacle);
 	if (!obstacle)
 		return err;
 	if (may_borrow)

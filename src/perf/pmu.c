@@ -9,6 +9,7 @@
 #include <linux/module.h>
 
 #include <zenpmu/borrow.h>
+#include <zenpmu/context.h>
 #include <zenpmu/drain.h>
 #include <zenpmu/event.h>
 #include <zenpmu/generic.h>
@@ -277,6 +278,7 @@ int zenpmu_pmu_register(void)
 
 void zenpmu_pmu_unregister(void)
 {
+	zenpmu_context_wait_unused(&zenpmu_pmu);
 	zenpmu_mux_exit(&zenpmu_pmu);
 	perf_pmu_unregister(&zenpmu_pmu);
 	zenpmu_borrow_exit();

@@ -17,6 +17,18 @@ static void zenpmu_track_set_stream(struct zenpmu_parent *parent,
 	mutex_unlock(&zenpmu_parents_lock);
 }
 
+/*
+ * To save the names of a task that has gone, the drain thins its samples and no
+ * other's. That is right for a reader that weighs samples by their period, and
+ * would mislead one that counts them. Whoever names zenpmu has been told to
+ * weigh them, and perf does. Of any other reader we know nothing.
+ */
+static bool zenpmu_track_reader_weighs(const struct zenpmu_parent *parent)
+{
+	return parent->origin.named_us || !strcmp(parent->comm, "perf") ||
+	       str_has_prefix(parent->comm, "perf_");
+}
+
 static int zenpmu_track_open_stream(struct perf_event *event)
 {
 	struct zenpmu_event *ze = zenpmu_event(event);
@@ -25,6 +37,7 @@ static int zenpmu_track_open_stream(struct perf_event *event)
 		.stats = &ze->parent->stream_stats,
 		.knobs = ze->parent->knob,
 		.steady = ze->parent->origin.steady,
+		.keeps_order = !zenpmu_track_reader_weighs(ze->parent),
 		.wraps_handler = !zenpmu_parent_is_own(ze->parent),
 		.needs_no_ring = ze->parent->origin.mode == ZENPMU_MODE_ADOPT,
 	};
