@@ -2,7 +2,7 @@
 # SPDX-License-Identifier: GPL-2.0
 # title: gprofng profiles a threaded program on primary mode
 # runs: rig-only
-# boot: --append initcall_blacklist=init_hw_perf_events --with binutils,bpftrace,papi-tools
+# boot: --append initcall_blacklist=init_hw_perf_events --with binutils,bpftrace,papi-tools,prometheus-node-exporter
 # module: primary=1
 # only: all
 . "$(dirname "$0")/lib/driver.sh"

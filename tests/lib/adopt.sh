@@ -49,3 +49,47 @@ new_events() {
 		((id <= ${events_mark:-0})) || event_field "$id" "$1"
 	done
 }
+
+# record_plain [RECORD_OPTION]...: perf record of stalled_jobs, which stops it.
+# This and the rest need stall.sh.
+record_plain() {
+	live_settles 5
+	ledger_mark
+	mark_events
+	# shellcheck disable=SC2154 # stall.sh has them
+	perf_record "$@" -- stalled_jobs "$jobs" "$job_instructions" ||
+		bail "perf record failed"
+}
+
+# read_plain RATE: read_script, for an event with that count for 100 instructions.
+read_plain() {
+	local job_instructions=$((job_instructions * $1 / 100))
+
+	read_script
+}
+
+# check_stall_is_whole NAME RATE PMU: four checks of the last record_plain.
+# shellcheck disable=SC2154 # stall.sh has them
+check_stall_is_whole() {
+	read_plain "$2"
+	check_eq "$1: its samplers are adopted, and $3 runs them" "adopt $3" \
+		"$(new_events mode | sort -u) $(new_events pmu | sort -u | xargs)"
+	check_eq "$1: nothing is lost, and the file has all that was emitted" \
+		"0 0 $(ledger_delta period_emitted)" \
+		"$(recorded_losses) $(ledger_delta dropped) ${figure[weight]}"
+	# The event also counts the handling of its own samples.
+	check_range "$1: the jobs' weight is there, under their names" \
+		$((96 - KERNEL_PERCENT)) $((106 + 3 * KERNEL_COST)) "${figure[named]}"
+	check_le "$1: each function is within 3 points of its share" \
+		3 "${figure[function_error]}"
+}
+
+# check_stall_is_lost NAME RATE RECORD_OPTION...: one check, under adopt=none.
+check_stall_is_lost() {
+	switch_adopt none
+	record_plain "${@:3}"
+	read_plain "$2"
+	check_range "$1: without adoption, more than half is lost" \
+		0.1 50 "${figure[named]}"
+	switch_adopt samples
+}
