@@ -17,6 +17,7 @@
 #include <zenpmu/nmi.h>
 #include <zenpmu/pmu.h>
 #include <zenpmu/power.h>
+#include <zenpmu/rdpmc.h>
 #include <zenpmu/watch.h>
 
 static bool has_pmu __ro_after_init;
@@ -62,15 +63,20 @@ static int __init zenpmu_counters_init(void)
 	err = zenpmu_power_init();
 	if (err)
 		goto err_nmi;
-	err = zenpmu_try_counters();
+	err = zenpmu_rdpmc_init();
 	if (err)
 		goto err_power;
+	err = zenpmu_try_counters();
+	if (err)
+		goto err_rdpmc;
 	zenpmu_adopt_prepare();
 	err = zenpmu_pmu_register();
 	if (err)
-		goto err_power;
+		goto err_rdpmc;
 	return 0;
 
+err_rdpmc:
+	zenpmu_rdpmc_exit();
 err_power:
 	zenpmu_power_exit();
 err_nmi:
@@ -83,6 +89,7 @@ static void zenpmu_counters_exit(void)
 	if (!has_pmu)
 		return;
 	zenpmu_pmu_unregister();
+	zenpmu_rdpmc_exit();
 	zenpmu_power_exit();
 	zenpmu_nmi_exit();
 }

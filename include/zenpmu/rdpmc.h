@@ -10,7 +10,15 @@ struct task_struct;
 /* By a mapping or by a fork. Call it under rcu_read_lock(). */
 bool zenpmu_rdpmc_is_granted(struct task_struct *process);
 
-/* Call it with the counters reserved. It logs the process that it finds. */
-bool zenpmu_rdpmc_is_inherited(void);
+/*
+ * Between these two, no fork hands a grant on. Call them just after reserving
+ * the counters and just before releasing them. The first returns false, and
+ * logs the process, if one has a grant already.
+ */
+bool zenpmu_rdpmc_forbid(void);
+void zenpmu_rdpmc_permit(void);
+
+int zenpmu_rdpmc_init(void);
+void zenpmu_rdpmc_exit(void);
 
 #endif

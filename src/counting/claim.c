@@ -24,6 +24,7 @@ static unsigned long claims;
 static void zenpmu_claim_unreserve(unsigned int nr_counters)
 {
 	lockdep_assert_held(&claim_lock);
+	zenpmu_rdpmc_permit();
 	while (nr_counters--) {
 		release_evntsel_nmi(zenpmu_regs_ctl_msr(nr_counters));
 		release_perfctr_nmi(zenpmu_regs_ctr_msr(nr_counters));
@@ -55,7 +56,7 @@ static const char *zenpmu_claim_reserve(void)
 			return "the NMI watchdog, another perf user or a KVM guest holds them";
 		}
 	}
-	if (!zenpmu_rdpmc_is_inherited())
+	if (zenpmu_rdpmc_forbid())
 		return NULL;
 	zenpmu_claim_unreserve(idx);
 	return "another process has RDPMC";

@@ -3,6 +3,7 @@
 #include <linux/cpuhotplug.h>
 
 #include <zenpmu/compat.h>
+#include <zenpmu/joining.h>
 #include <zenpmu/power.h>
 #include <zenpmu/watch.h>
 
@@ -21,6 +22,7 @@ static int zenpmu_power_cpu_offline(unsigned int cpu)
 	__this_cpu_write(zenpmu_watches.leaving, true);
 	zenpmu_watch_stop();
 	local_irq_enable();
+	zenpmu_joining_cpu_offline(cpu);
 	return 0;
 }
 

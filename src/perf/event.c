@@ -8,6 +8,7 @@
 #include <zenpmu/drain.h>
 #include <zenpmu/event.h>
 #include <zenpmu/generic.h>
+#include <zenpmu/joining.h>
 #include <zenpmu/knob_sched.h>
 #include <zenpmu/log.h>
 #include <zenpmu/parent.h>
@@ -120,11 +121,15 @@ static int zenpmu_event_open(struct perf_event *event)
 int zenpmu_event_open_taken(struct perf_event *event, u64 config)
 {
 	const char *obstacle;
+	int err;
 
 	if (zenpmu_event_leader_is_detached(event))
 		return -ENODEV;
 	event->hw.state = PERF_HES_STOPPED | PERF_HES_UPTODATE;
-	return zenpmu_event_open_own(event, config, false, &obstacle);
+	err = zenpmu_event_open_own(event, config, false, &obstacle);
+	if (!err)
+		zenpmu_joining_begin(event);
+	return err;
 }
 
 /* The parent has been validated, and holds the claim. */
@@ -150,14 +155,20 @@ static bool zenpmu_event_is_ours(const struct perf_event *event)
 
 int zenpmu_event_init(struct perf_event *event)
 {
+	int err;
+
 	if (!zenpmu_event_is_ours(event))
 		return -ENOENT;
 
 	event->hw.state = PERF_HES_STOPPED | PERF_HES_UPTODATE;
 	if (zenpmu_knobs_present() && zenpmu_knob_sched_is_dummy(event))
 		return 0;
-	return event->parent ? zenpmu_event_inherit(event) :
-			       zenpmu_event_open(event);
+	if (event->parent)
+		return zenpmu_event_inherit(event);
+	err = zenpmu_event_open(event);
+	if (!err)
+		zenpmu_joining_begin(event);
+	return err;
 }
 
 void zenpmu_event_mapped(struct perf_event *event, struct mm_struct *mm)
