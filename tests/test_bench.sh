@@ -31,23 +31,26 @@ refusal() {
 }
 
 # The cpus section would cost another boot, and adds no other kind of work.
-sections=(cost accuracy idle borrow backlog scale memory intervals
+sections=(cost accuracy idle borrow adopt backlog scale memory intervals
 	drain growth latency)
 
-ktap_plan 9
+ktap_plan 10
 bench --quick --json --chart "$TMP/bench.svg" "${sections[@]}" >"$TMP/bench.json"
 check_eq "it runs" 0 $?
 check_eq "every section has figures" "${sections[*]}" \
 	"$(query '*dict.fromkeys(l["section"] for l in lines if l["zenpmu"]["rounds"])')"
 check_eq "every target has a verdict" True \
 	"$(query 'all((l["target"] is None) == (l["met"] is None) for l in lines)')"
-check_eq "the targets for accesses, timers and wake-ups are met" "10 of 10" \
+check_eq "the targets for accesses, timers and wake-ups are met" "13 of 13" \
 	"$(query '"%d of %d" % (sum(met := [l["met"] for l in lines if l["metric"]
 		in ("accesses", "writes", "timers", "wakeups")]), len(met))')"
 check_eq "so are the drain's for memory, a queued sample and waiting" "7 of 7" \
 	"$(query '"%d of %d" % (sum(met := [l["met"] for l in lines if l["metric"]
 		in ("backlog_bytes", "queued_ratio", "irqs_off", "reader_wait",
 		"ring_wait")]), len(met))')"
+check_eq "an adopted sample is within its target, on cpu and on cpu-clock" "True True" \
+	"$(query '*(l["met"] for l in lines if l["metric"] == "instructions"
+		and l["work"].startswith("One adopted"))')"
 check_eq "the chart has its ground, a legend and 20 bars" 23 "$(query 'len(bars)')"
 check_match "an unknown section is refused" "no section.*status 2" \
 	"$(refusal nonsense)"

@@ -136,6 +136,24 @@ static void meter_rounds(void (*load)(void))
 	}
 }
 
+/* As perf stat opens them. Also reports how many have a counter at a time. */
+static void switch_with_single_events(void)
+{
+	double scheduled = 0;
+	int fds[FULL_GROUP];
+
+	for (unsigned int i = 0; i < job.events; i++)
+		fds[i] = event_start(counting_attr(job.pmu, distinct_events[i]),
+				     0, -1);
+	meter_rounds(round_trips);
+	for (unsigned int i = 0; i < job.events; i++) {
+		struct reading reading = event_read(fds[i]);
+
+		scheduled += (double)reading.running / reading.enabled;
+	}
+	report({ "scheduled", scheduled });
+}
+
 /* The size is in round trips. */
 void work_switch(void)
 {
@@ -143,6 +161,10 @@ void work_switch(void)
 	if (job.cgroups)
 		make_cgroups();
 	meter_baseline(round_trips);
+	if (job.apart) {
+		switch_with_single_events();
+		return;
+	}
 
 	for (unsigned int i = 0; i < job.cgroups; i++)
 		count_cgroup(i);
@@ -161,6 +183,10 @@ struct ring *open_sampler(int *fds, unsigned int pages)
 	struct perf_event_attr attr = counting_attr(job.pmu, EV_INSTRUCTIONS);
 	struct ring *ring;
 
+	if (job.clock) {
+		attr.type = PERF_TYPE_SOFTWARE;
+		attr.config = PERF_COUNT_SW_CPU_CLOCK;
+	}
 	attr.sample_period = job.period;
 	attr.sample_type = PERF_SAMPLE_IP | PERF_SAMPLE_TID | PERF_SAMPLE_TIME;
 	attr.exclude_kernel = 1;
@@ -203,7 +229,7 @@ static void spin_millions(void)
 
 static const char *interval_path(void)
 {
-	return on_zenpmu() ? MUX_INTERVAL("zenpmu") : MUX_INTERVAL("cpu");
+	return names_zenpmu() ? MUX_INTERVAL("zenpmu") : MUX_INTERVAL("cpu");
 }
 
 /* Linux 6.1 shows the default, one tick, as 0, which it does not take back. */
@@ -241,7 +267,7 @@ static uint64_t slices_so_far(void)
 /* The size is in millions of instructions. */
 void work_rotate(void)
 {
-	bool is_cpu = !on_zenpmu();
+	bool is_cpu = !names_zenpmu();
 
 	if (job.interval_ms) {
 		found_interval_ms = read_interval_ms();

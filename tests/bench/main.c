@@ -2,7 +2,8 @@
 /*
  * measure JOB...: the benchmark's half that runs beside the driver, as root.
  * A job is WORK,SUBJECT[,KEY=NUMBER]..., as in switch,cpu,events=6. SUBJECT is
- * cpu, or the value of zenpmu's counters parameter: own or borrow.
+ * cpu; or the value of zenpmu's counters parameter, own or borrow; or that of
+ * adopt, samples or all, for events that name cpu.
  */
 #include <err.h>
 #include <limits.h>
@@ -50,6 +51,9 @@ static const struct {
 	{ "events", &job.events, 1, FULL_GROUP },
 	{ "groups", &job.groups, 0, MAX_FILES },
 	{ "equal", &job.equal, 0, 1 },
+	{ "apart", &job.apart, 0, 1 },
+	{ "watchdog", &job.watchdog, 0, 1 },
+	{ "clock", &job.clock, 0, 1 },
 	{ "cgroups", &job.cgroups, 2, MAX_FILES },
 	{ "interval_ms", &job.interval_ms, 0, 1000 },
 	{ "busy_us", &job.busy_us, 1, INT_MAX },
@@ -119,8 +123,14 @@ static void choose_subject(const char *subject)
 	job.pmu = "cpu";
 	if (!strcmp(subject, "cpu"))
 		return;
+	if (!strcmp(subject, "samples") || !strcmp(subject, "all")) {
+		job.adopt = subject;
+		set_counters("auto");
+		return;
+	}
 	if (strcmp(subject, "own") && strcmp(subject, "borrow"))
-		errx(2, "the subject is cpu, own or borrow, not '%s'", subject);
+		errx(2, "the subject is cpu, own, borrow, samples or all, not '%s'",
+		     subject);
 	job.pmu = "zenpmu";
 	set_counters(subject);
 }
@@ -176,7 +186,9 @@ static void run_job(unsigned int number, char *text)
 	sleep_ms(SETTLE_MS);
 	if (!live_settles())
 		errx(1, "another program is using zenpmu");
+	adoption_begin();
 	run_on_cpus(chosen);
+	adoption_end();
 }
 
 int main(int argc, char **argv)
@@ -189,6 +201,7 @@ int main(int argc, char **argv)
 	barrier = shared_memory(sizeof(*barrier));
 	if (setrlimit(RLIMIT_NOFILE, &files))
 		err(1, "setting up");
+	atexit(adoption_end);
 
 	for (int i = 1; i < argc; i++)
 		run_job(i - 1, argv[i]);

@@ -36,6 +36,7 @@ enum ending {
 struct job {
 	unsigned int number;	/* its place among the arguments */
 	const char *pmu;
+	const char *adopt;	/* the parameter's value, or NULL to leave it */
 	unsigned int cpu;
 
 	/* Each is set by a word of the same name. */
@@ -45,6 +46,9 @@ struct job {
 	unsigned int events;	/* in a group */
 	unsigned int groups;
 	unsigned int equal;	/* the groups ask for the same events */
+	unsigned int apart;	/* a group's events are opened one by one */
+	unsigned int watchdog;	/* the NMI watchdog is on */
+	unsigned int clock;	/* the sampler is cpu-clock; its period is in ns */
 	unsigned int cgroups;
 	unsigned int interval_ms;	/* of rotation; 0 leaves it alone */
 	unsigned int busy_us, idle_us;
@@ -61,9 +65,15 @@ struct job {
 
 extern struct job job;
 
-static inline bool on_zenpmu(void)
+static inline bool names_zenpmu(void)
 {
 	return strcmp(job.pmu, "cpu");
+}
+
+/* Whether the job's samples go through zenpmu. */
+static inline bool on_zenpmu(void)
+{
+	return names_zenpmu() || job.adopt;
 }
 
 struct figure {
@@ -90,6 +100,12 @@ void sleep_until(uint64_t ns);
 void write_number(const char *path, unsigned int number);
 /* Writes to a file of sysfs or the like, which is put back when we exit. */
 void override_setting(const char *path, unsigned int number);
+/*
+ * Applies job.adopt and job.watchdog, and takes them back. That needs the job's
+ * events closed, so it is for the process that outlasts them.
+ */
+void adoption_begin(void);
+void adoption_end(void);
 
 /*
  * Opens job.groups groups of job.events, and returns their leaders, enabled.

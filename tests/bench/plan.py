@@ -6,7 +6,8 @@ from typing import Callable, Iterator
 
 import plan_drain
 from rows import Job, Row
-from targets import NONE, Target, at_least, at_most_more, fewer, under
+from targets import (NONE, Target, at_least, at_most, at_most_more, fewer,
+                     under)
 
 
 @dataclass(frozen=True)
@@ -38,10 +39,10 @@ class Plan:
     def switch(self, settings: str, long: bool = False) -> Job:
         return self.cost_job("switch", settings, 1000 if long else 200)
 
-    def sample(self, events: int) -> Job:
+    def sample(self, events: int, clock: bool = False) -> Job:
         # In a short run, one task switch would show in the accesses.
         return replace(self, quick=False).cost_job(
-            "sample", f"events={events}", 1000)
+            "sample", f"events={events}" + ",clock=1" * clock, 1000)
 
     def rotate(self, groups: int, interval_ms: int = 1) -> Job:
         return self.cost_job(
@@ -88,6 +89,28 @@ class Plan:
         yield from self.costs(
             "One borrowed sample", replace(self.sample(1), subject="borrow"),
             accesses=at_most_more(0), instructions=at_most_more(15))
+
+    def adopt(self) -> Iterator[Row]:
+        """The events name cpu, or cpu-clock, in both columns."""
+        yield from self.costs(
+            "One adopted sample, cpu",
+            replace(self.sample(1), subject="samples"),
+            accesses=at_most_more(0), instructions=at_most_more(8))
+        yield from self.costs(
+            "One adopted sample, cpu-clock",
+            replace(self.sample(1, clock=True), subject="samples"),
+            instructions=at_most_more(8))
+        # The aim is none more, and rounds of the same job differ by 0.3%.
+        yield from self.costs(
+            "Switch, 6 events, adopt=samples",
+            replace(self.switch("events=6", long=True), subject="samples"),
+            accesses=at_most_more(0), instructions=at_most_more(0.5))
+        # The watchdog leaves five counters, on which a group of six never runs.
+        job = self.switch("events=6,apart=1,watchdog=1", long=True)
+        yield from self.costs(
+            "Switch, 6 events, adopt=all, watchdog on",
+            replace(job, subject="all"),
+            accesses=at_most(12), instructions=None, scheduled=None)
 
     def backlog(self) -> Iterator[Row]:
         for reader, whose in enumerate(("Another's", "The reader's")):
@@ -149,6 +172,7 @@ SECTIONS: dict[str, Callable[[Plan], Iterator[Row]]] = {
     "accuracy": Plan.accuracy,
     "idle": Plan.idle,
     "borrow": Plan.borrow,
+    "adopt": Plan.adopt,
     "backlog": Plan.backlog,
     "scale": Plan.scale,
     "cpus": Plan.cpus,
@@ -160,4 +184,4 @@ SECTIONS: dict[str, Callable[[Plan], Iterator[Row]]] = {
 }
 # These add up the instructions of several CPUs, or need one to a nanosecond.
 RIG_SECTIONS = ["drain", "growth", "latency"]
-DEFAULT_SECTIONS = ["cost", "accuracy", "idle", "borrow"]
+DEFAULT_SECTIONS = ["cost", "accuracy", "idle", "borrow", "adopt"]

@@ -15,6 +15,7 @@ METRICS = {
     "instructions": ("kernel instructions", 0),
     "ns": ("nanoseconds", 0),
     "running": ("time running, %", 1),
+    "scheduled": ("events on a counter", 1),
     "error": ("RMS error, %", 2),
     "share_error": ("error in share, points", 1),
     "coverage": ("truth covered, %", 0),

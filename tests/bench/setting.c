@@ -40,3 +40,33 @@ void override_setting(const char *path, unsigned int number)
 	on_exit(restore_setting, found);
 	write_number(path, number);
 }
+
+/* Its children inherit the handler that calls adoption_end(). */
+static pid_t adopter;
+
+void adoption_begin(void)
+{
+	adopter = getpid();
+	if (job.adopt)
+		write_file(PARAMETERS "adopt", job.adopt);
+	if (!job.watchdog)
+		return;
+	write_number(SYSCTL "nmi_watchdog", 1);
+	if (!live("reserved") == (job.adopt && !strcmp(job.adopt, "all")))
+		errx(1, "the watchdog is on the wrong driver's counters");
+}
+
+/* The hooks come out only once zenpmu has let go of the counters. */
+void adoption_end(void)
+{
+	if (getpid() != adopter)
+		return;
+	adopter = 0;
+	if (job.watchdog && !try_write(SYSCTL "nmi_watchdog", "0"))
+		warnx("cannot stop the watchdog");
+	if (!job.adopt)
+		return;
+	live_settles();
+	if (!try_write(PARAMETERS "adopt", "none"))
+		warnx("cannot put adopt back");
+}
