@@ -5,7 +5,8 @@
 # also: 6.1 latest zen2
 . "$(dirname "$0")/lib/driver.sh"
 
-plan 4
+plan 16
+set_param adopt none
 set_param counters auto
 run_checks differential 30
 finish

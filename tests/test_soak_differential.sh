@@ -4,10 +4,11 @@
 # runs: rig-only
 # only: soak
 # also: 6.1 latest zen2
-# timeout: 1800
+# timeout: 3000
 . "$(dirname "$0")/lib/driver.sh"
 
-plan 4
+plan 16
+set_param adopt none
 set_param counters auto
 run_checks differential "${ZENPMU_TRIALS:-2000}"
 finish

@@ -215,6 +215,30 @@ static void favour_replays(struct trial_event *event)
 	event->stalls = true;
 }
 
+/* A client that takes a signal for each sample, and whose samples never wait. */
+static void favour_signals(struct trial *trial, bool by_sigtrap)
+{
+	struct trial_event *event = trial->events;
+
+	*event = (struct trial_event) {
+		.attr = {
+			.size = sizeof(event->attr),
+			.disabled = 1,
+			.use_clockid = 1,
+			.clockid = CLOCK_MONOTONIC,
+		},
+		.leader = -1,
+		.is_signalled = true,
+	};
+	favour_replays(event);
+	event->attr.sigtrap = by_sigtrap;
+	event->attr.remove_on_exec = by_sigtrap;
+	if (!by_sigtrap)
+		event->refreshes = 1 + random_below(random_one_in(2) ? 20 : 200);
+	trial->nr_events = 1;
+	trial->target = random_one_in(2) ? ON_TASK : ON_TASK_AND_CPU;
+}
+
 void trial_draw(struct trial *trial, unsigned int number)
 {
 	unsigned int group_size;
@@ -237,6 +261,8 @@ void trial_draw(struct trial *trial, unsigned int number)
 	if (number % 3 == 0) {
 		trial->nr_events = 1;
 		favour_replays(trial->events);
+	} else if (number % 10 < 2) {
+		favour_signals(trial, number % 10 == 0);
 	}
 	draw_workload(trial);
 }

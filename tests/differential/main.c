@@ -1,8 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
-/* Runs random trials on cpu, and then on zenpmu in either mode. */
+/* Runs random trials on cpu, and then with zenpmu in each mode. */
 #include <err.h>
 #include <stdlib.h>
-#include <string.h>
 #include <sys/param.h>
 
 #include "../progs/lib/books.h"
@@ -11,28 +10,36 @@
 
 #define BATCH	50
 
+const char *const mode_names[NR_MODES] = {
+	"cpu", "own", "borrow", "adopt=samples", "adopt=all",
+};
+
+static void set_mode(enum mode mode)
+{
+	if (!wait_until(PATIENCE_MS, live_settles()))
+		errx(1, "the driver does not let go");
+	set_counters(names_zenpmu(mode) ? mode_names[mode] : "auto");
+	write_file(PARAMETERS "adopt", mode == MODE_SAMPLES ? "samples" :
+				       mode == MODE_ALL ? "all" : "none");
+}
+
 /* In batches, since a change of driver has to wait for the counters. */
 static void run_batch(unsigned int first, unsigned int count)
 {
 	static struct outcome on_cpu[BATCH], on_zenpmu;
-	static const char *const modes[] = { NULL, "own", "borrow" };
 	struct trial trial;
 
-	for (size_t mode = 0; mode < ARRAY_SIZE(modes); mode++) {
-		if (!wait_until(PATIENCE_MS, live_settles()))
-			errx(1, "the driver does not let go");
-		if (mode)
-			set_counters(modes[mode]);
+	for (enum mode mode = MODE_CPU; mode < NR_MODES; mode++) {
+		set_mode(mode);
 		for (unsigned int i = 0; i < count; i++) {
 			trial_draw(&trial, first + i);
-			trial_run(&trial, mode ? "zenpmu" : "cpu",
-				  mode ? &on_zenpmu : &on_cpu[i]);
-			if (!mode)
-				continue;
-			on_zenpmu.owned = !strcmp(modes[mode], "own");
-			trial_compare(&trial, &on_cpu[i], &on_zenpmu);
+			trial_run(&trial, mode,
+				  mode == MODE_CPU ? &on_cpu[i] : &on_zenpmu);
+			if (mode != MODE_CPU)
+				trial_compare(&trial, &on_cpu[i], &on_zenpmu);
 		}
 	}
+	set_mode(MODE_CPU);
 }
 
 int main(int argc, char **argv)
@@ -45,6 +52,7 @@ int main(int argc, char **argv)
 	pin_to_cpu(READER_CPU);
 	for (unsigned int done = 0; done < trials; done += BATCH)
 		run_batch(first + done, MIN(BATCH, trials - done));
-	trial_check_agreement();
+	for (enum mode mode = MODE_OWN; mode < NR_MODES; mode++)
+		trial_check_agreement(mode);
 	return check_status();
 }

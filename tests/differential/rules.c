@@ -17,24 +17,43 @@
 /* The model rounds an event's rate off whenever its counter is switched. */
 #define ROUNDING	24
 
-/* Each is a row of docs/differences.md. */
-static struct rule {
+#define OWN		(1 << MODE_OWN)
+#define BORROW		(1 << MODE_BORROW)
+#define SAMPLES		(1 << MODE_SAMPLES)
+#define ALL		(1 << MODE_ALL)
+#define ANY		(OWN | BORROW | SAMPLES | ALL)
+
+/* Each is a row of docs/differences.md, and holds only in its modes. */
+static const struct rule {
 	const char *name;
-	uint64_t uses;
+	unsigned int modes;
 } rules[] = {
-	{ "unnamed_bits", 0 }, { "features", 0 }, { "idle", 0 },
-	{ "shared", 0 }, { "disabled_members", 0 }, { "outstaying", 0 },
-	{ "turns", 0 }, { "kernel_work", 0 }, { "children", 0 },
-	{ "frequency", 0 }, { "throttled", 0 }, { "skid", 0 },
-	{ "full_ring", 0 }, { "merged", 0 }, { "cut_stack", 0 },
-	{ "restamped", 0 }, { "no_ring", 0 }, { "hidden_gap", 0 },
-	{ "hidden_error", 0 },
+	{ "unnamed_bits", OWN | BORROW },
+	{ "features", OWN | BORROW },
+	{ "idle", OWN | BORROW },
+	{ "outstaying", OWN | BORROW },
+	{ "unserved", ALL },
+	{ "shared", OWN | ALL },
+	{ "disabled_members", OWN | ALL },
+	{ "throttled", OWN | ALL },
+	{ "skid", OWN | BORROW | ALL },
+	{ "no_ring", OWN | BORROW | ALL },
+	/* In these, two runs on cpu differ as well. */
+	{ "turns", ANY }, { "hidden_gap", ANY }, { "hidden_error", ANY },
+	{ "kernel_work", ANY }, { "children", ANY }, { "frequency", ANY },
+	/* The drain's, for a ring that stalls. */
+	{ "full_ring", ANY }, { "merged", ANY }, { "cut_stack", ANY },
+	{ "restamped", ANY },
 };
 
 static struct score {
-	uint64_t opens, exact_counts, exact_samples, replayed;
+	uint64_t uses[ARRAY_SIZE(rules)];
+	uint64_t opens, exact_counts, exact_samples, replayed, signals, owned;
 	uint64_t wrong_errnos, wrong_counts, wrong_samples;
-} score;
+} scores[NR_MODES], *score;
+
+/* Whose rules hold for the trial at hand. */
+static enum mode ruling_mode;
 
 /* One event of one trial, on cpu and on zenpmu. */
 struct pair {
@@ -49,7 +68,8 @@ static bool accept_if(const char *name, bool applies)
 {
 	for (size_t i = 0; i < ARRAY_SIZE(rules); i++) {
 		if (!strcmp(rules[i].name, name)) {
-			rules[i].uses += applies;
+			applies = applies && rules[i].modes & 1 << ruling_mode;
+			score->uses[i] += applies;
 			return applies;
 		}
 	}
@@ -61,8 +81,8 @@ static void fault(uint64_t *tally, const struct pair *p, const char *what,
 {
 	++*tally;
 	diag("trial %u, event %u, config %#llx: %s is %" PRIu64 " on cpu and %"
-	     PRIu64 " on zenpmu", p->trial->number, p->index, p->attr->config,
-	     what, theirs, ours);
+	     PRIu64 " with %s", p->trial->number, p->index, p->attr->config,
+	     what, theirs, ours, mode_names[p->zenpmu->mode]);
 	diag("  target %d, inherit %d, %u forks, ioctl %lu on event %u",
 	     p->trial->target, p->attr->inherit, p->trial->forks,
 	     _IOC_NR(p->trial->request), p->trial->ioctl_target);
@@ -114,6 +134,21 @@ static unsigned int group_demand(const struct pair *p, int leader)
 	return counters;
 }
 
+static bool outstays_leader(const struct pair *p)
+{
+	int leader = p->trial->events[p->index].leader;
+
+	return leader >= 0 && !p->attr->remove_on_exec &&
+	       p->trial->events[leader].attr.remove_on_exec;
+}
+
+static bool needs_cpu(const struct pair *p)
+{
+	return p->attr->type == TRIAL_PMU &&
+	       (p->attr->sigtrap || p->attr->branch_sample_type ||
+		outstays_leader(p));
+}
+
 static bool explains_errno(const struct pair *p)
 {
 	const struct perf_event_attr *attr = p->attr;
@@ -121,6 +156,8 @@ static bool explains_errno(const struct pair *p)
 	int theirs = p->theirs->error, ours = p->ours->error;
 	bool too_large;
 
+	if (accept_if("unserved", ours == EOPNOTSUPP && needs_cpu(p)))
+		return true;
 	if (ours == EOPNOTSUPP &&
 	    (accept_if("features", attr->precise_ip || attr->sigtrap ||
 				 attr->branch_sample_type ||
@@ -132,11 +169,8 @@ static bool explains_errno(const struct pair *p)
 		return true;
 	if (leader < 0)
 		return false;
-	if (accept_if("outstaying", ours == EINVAL && !attr->remove_on_exec &&
-		      p->trial->events[leader].attr.remove_on_exec))
+	if (accept_if("outstaying", ours == EINVAL && outstays_leader(p)))
 		return true;
-	if (!p->zenpmu->owned)
-		return false;
 
 	too_large = group_demand(p, leader) > hardware_counters();
 	if (theirs == EINVAL)
@@ -186,15 +220,22 @@ static bool differ(uint64_t theirs, uint64_t ours, uint64_t allowed)
 	return MAX(theirs, ours) - MIN(theirs, ours) > allowed;
 }
 
+static bool may_wait(const struct pair *p)
+{
+	const struct trial_event *event = &p->trial->events[p->index];
+
+	return event->stalls && !event->is_signalled;
+}
+
 static bool has_cut_stack(const struct pair *p, enum trait trait)
 {
-	return p->attr->sample_type & PERF_SAMPLE_STACK_USER &&
+	return may_wait(p) && p->attr->sample_type & PERF_SAMPLE_STACK_USER &&
 	       p->zenpmu->replayed && trait == TRAIT_SIZE;
 }
 
 static bool has_lost_stamp(const struct pair *p, enum trait trait)
 {
-	return p->zenpmu->restamped &&
+	return may_wait(p) && p->zenpmu->restamped &&
 	       (trait == TRAIT_TASK || trait == TRAIT_CPU);
 }
 
@@ -205,7 +246,7 @@ static bool has_heirs(const struct pair *p)
 
 static bool may_have_merged(const struct pair *p)
 {
-	return p->zenpmu->merged && p->trial->events[p->index].stalls &&
+	return may_wait(p) && p->zenpmu->merged &&
 	       p->attr->sample_type & PERF_SAMPLE_PERIOD;
 }
 
@@ -228,12 +269,12 @@ static void compare_traits(const struct pair *p)
 		if (i == TRAIT_PERIOD && period_varies)
 			continue;
 		if (ours->most[i] > theirs->most[i])
-			fault(&score.wrong_samples, p, names[i], theirs->most[i],
+			fault(&score->wrong_samples, p, names[i], theirs->most[i],
 			      ours->most[i]);
 		else if (ours->least[i] < theirs->least[i] &&
 			 !accept_if("cut_stack", has_cut_stack(p, i)) &&
 			 !accept_if("restamped", has_lost_stamp(p, i)))
-			fault(&score.wrong_samples, p, names[i],
+			fault(&score->wrong_samples, p, names[i],
 			      theirs->least[i], ours->least[i]);
 	}
 }
@@ -243,8 +284,41 @@ static void compare_weights(const struct pair *p, uint64_t samples)
 {
 	if (differ(p->theirs->weight, p->ours->weight,
 		   2 * samples * p->attr->sample_period))
-		fault(&score.wrong_samples, p, "the sum of the periods",
+		fault(&score->wrong_samples, p, "the sum of the periods",
 		      p->theirs->weight, p->ours->weight);
+}
+
+/* Its ring is as small as cpu's, and must fare the same. */
+static void compare_signalled(const struct pair *p)
+{
+	const struct result *theirs = p->theirs, *ours = p->ours;
+	const struct {
+		const char *what;
+		uint64_t theirs, ours;
+	} figures[] = {
+		{ "the number of signals", theirs->signals, ours->signals },
+		{ "the number of POLL_HUP", theirs->hang_ups, ours->hang_ups },
+		{ "the number of samples", theirs->samples, ours->samples },
+		{ "lost", theirs->lost, ours->lost },
+		{ "replayed", 0, p->zenpmu->replayed },
+	};
+
+	score->signals += ours->signals;
+	for (size_t i = 0; i < ARRAY_SIZE(figures); i++)
+		if (figures[i].theirs != figures[i].ours)
+			fault(&score->wrong_samples, p, figures[i].what,
+			      figures[i].theirs, figures[i].ours);
+}
+
+static void compare_losses_without_ring(const struct pair *p)
+{
+	const struct result *theirs = p->theirs, *ours = p->ours;
+	uint64_t their_loss = theirs->has_ring ? theirs->lost_unmapped : theirs->lost;
+	uint64_t our_loss = ours->has_ring ? ours->lost_unmapped : ours->lost;
+
+	if (their_loss != our_loss && !accept_if("no_ring", true))
+		fault(&score->wrong_samples, p, "lost with no ring", their_loss,
+		      our_loss);
 }
 
 static void compare_samples(const struct pair *p, uint64_t events)
@@ -252,9 +326,12 @@ static void compare_samples(const struct pair *p, uint64_t events)
 	const struct result *theirs = p->theirs, *ours = p->ours;
 	uint64_t allowed = howmany(events, p->attr->sample_period);
 
-	accept_if("no_ring", ours->lost_unmapped);
-	if (accept_if("no_ring", !ours->has_ring) ||
-	    accept_if("frequency", p->attr->freq) ||
+	compare_losses_without_ring(p);
+	if (p->trial->events[p->index].is_signalled) {
+		compare_signalled(p);
+		return;
+	}
+	if (!ours->has_ring || accept_if("frequency", p->attr->freq) ||
 	    accept_if("throttled", p->zenpmu->throttled))
 		return;
 	if (accept_if("children", has_heirs(p)))
@@ -263,22 +340,26 @@ static void compare_samples(const struct pair *p, uint64_t events)
 		compare_weights(p, allowed + ours->lost);
 		return;
 	}
-	score.exact_samples += !allowed && ours->samples;
+	score->exact_samples += !allowed && ours->samples;
 	if (differ(theirs->samples, ours->samples + ours->lost, allowed))
-		fault(&score.wrong_samples, p, "the number of samples",
+		fault(&score->wrong_samples, p, "the number of samples",
 		      theirs->samples, ours->samples + ours->lost);
 	if (ours->lost) {
-		if (!accept_if("full_ring", p->trial->events[p->index].stalls))
-			fault(&score.wrong_samples, p, "lost", 0, ours->lost);
+		if (!accept_if("full_ring", may_wait(p)))
+			fault(&score->wrong_samples, p, "lost", 0, ours->lost);
 		return;
 	}
 
 	/* At each end of each step, one sample may fall on either side. */
+	allowed = allowed ? allowed + TRIAL_STINTS * TRIAL_STEPS : 1;
 	for (int i = 0; i < PHASES; i++)
-		if (differ(theirs->in_phase[i], ours->in_phase[i],
-			   allowed ? allowed + TRIAL_STINTS * TRIAL_STEPS : 1))
-			fault(&score.wrong_samples, p, "a phase's share",
+		if (differ(theirs->in_phase[i], ours->in_phase[i], allowed))
+			fault(&score->wrong_samples, p, "a phase's share",
 			      theirs->in_phase[i], ours->in_phase[i]);
+	if (ruling_mode == MODE_SAMPLES &&
+	    differ(theirs->in_kernel, ours->in_kernel, allowed))
+		fault(&score->wrong_samples, p, "the kernel's share",
+		      theirs->in_kernel, ours->in_kernel);
 }
 
 static void compare_counts(const struct pair *p)
@@ -286,10 +367,10 @@ static void compare_counts(const struct pair *p)
 	const struct result *theirs = p->theirs, *ours = p->ours;
 	uint64_t events = leeway(p);
 
-	score.exact_counts += !events && ours->count;
+	score->exact_counts += !events && ours->count;
 	if (differ(theirs->count, ours->count, events) ||
 	    (p->attr->config == EV_INSTRUCTIONS && !theirs->count != !ours->count))
-		fault(&score.wrong_counts, p, "the count", theirs->count,
+		fault(&score->wrong_counts, p, "the count", theirs->count,
 		      ours->count);
 	if (p->attr->sample_period)
 		compare_samples(p, events);
@@ -302,11 +383,11 @@ static void compare_turns(const struct pair *p)
 		       (p->attr->exclude_kernel ? 0 : p->zenpmu->kernel);
 
 	if (!accept_if("turns", is_contended(p)))
-		fault(&score.wrong_counts, p, "the time off a counter", 0,
+		fault(&score->wrong_counts, p, "the time off a counter", 0,
 		      p->ours->enabled - p->ours->running);
 	else if (p->attr->type == TRIAL_PMU &&
 		 p->ours->count > model_events(p->attr->config, all) + ROUNDING)
-		fault(&score.wrong_counts, p, "a partial count",
+		fault(&score->wrong_counts, p, "a partial count",
 		      p->theirs->count, p->ours->count);
 }
 
@@ -349,10 +430,9 @@ static void compare_event(const struct pair *p)
 	if (accept_if("hidden_error", hides_an_error(p)))
 		return;
 	if (theirs->read_size != ours->read_size &&
-	    !accept_if("shared", p->zenpmu->owned &&
-		       !(theirs->read_size && ours->read_size) &&
+	    !accept_if("shared", !(theirs->read_size && ours->read_size) &&
 		       any_share(p->trial, 0, p->trial->nr_events - 1)))
-		fault(&score.wrong_counts, p, "the size of a read",
+		fault(&score->wrong_counts, p, "the size of a read",
 		      theirs->read_size, ours->read_size);
 	if (took_turns(p, theirs) || took_turns(p, ours) ||
 	    accept_if("hidden_gap",
@@ -362,10 +442,32 @@ static void compare_event(const struct pair *p)
 		compare_counts(p);
 
 	compare_traits(p);
-	if (p->attr->exclude_kernel && (theirs->in_kernel || ours->in_kernel) &&
+	/* An adopted sample skids as cpu's does: see compare_samples(). */
+	if (ruling_mode != MODE_SAMPLES && p->attr->exclude_kernel &&
+	    (theirs->in_kernel || ours->in_kernel) &&
 	    !accept_if("skid", !ours->in_kernel))
-		fault(&score.wrong_samples, p, "the number in the kernel",
+		fault(&score->wrong_samples, p, "the number in the kernel",
 		      theirs->in_kernel, ours->in_kernel);
+}
+
+/* The first hardware event that opens decides who gets the counters. */
+static void compare_owner(struct pair p)
+{
+	enum mode mode = p.zenpmu->mode;
+
+	for (unsigned int i = 0; i < p.trial->nr_events; i++) {
+		bool should_own;
+
+		p = pair_at(p, i);
+		if (p.attr->type != TRIAL_PMU || p.ours->error)
+			continue;
+		should_own = mode == MODE_OWN ||
+			     (mode == MODE_ALL && !needs_cpu(&p));
+		if (should_own != p.zenpmu->owned)
+			fault(&score->wrong_counts, &p, "zenpmu's hold", 0,
+			      p.zenpmu->owned);
+		return;
+	}
 }
 
 void trial_compare(const struct trial *trial, const struct outcome *cpu,
@@ -374,11 +476,17 @@ void trial_compare(const struct trial *trial, const struct outcome *cpu,
 	struct pair p = { .trial = trial, .cpu = cpu, .zenpmu = zenpmu };
 	bool same_events = true;
 
+	score = &scores[zenpmu->mode];
+	score->owned += zenpmu->owned;
+	/* While cpu has the counters, adopt=all acts as adopt=samples. */
+	ruling_mode = zenpmu->mode == MODE_ALL && !zenpmu->owned ?
+			      MODE_SAMPLES : zenpmu->mode;
+	compare_owner(p);
 	for (unsigned int i = 0; i < trial->nr_events && same_events; i++) {
 		p = pair_at(p, i);
-		score.opens++;
+		score->opens++;
 		if (p.theirs->error != p.ours->error && !explains_errno(&p))
-			fault(&score.wrong_errnos, &p, "errno", p.theirs->error,
+			fault(&score->wrong_errnos, &p, "errno", p.theirs->error,
 			      p.ours->error);
 		same_events = !p.theirs->error == !p.ours->error;
 	}
@@ -386,9 +494,9 @@ void trial_compare(const struct trial *trial, const struct outcome *cpu,
 		return;
 
 	if (cpu->ioctl_error != zenpmu->ioctl_error)
-		fault(&score.wrong_errnos, &p, "an ioctl's errno",
+		fault(&score->wrong_errnos, &p, "an ioctl's errno",
 		      cpu->ioctl_error, zenpmu->ioctl_error);
-	score.replayed += zenpmu->replayed;
+	score->replayed += zenpmu->replayed;
 	for (unsigned int i = 0; i < trial->nr_events; i++) {
 		p = pair_at(p, i);
 		if (!p.ours->error)
@@ -396,16 +504,25 @@ void trial_compare(const struct trial *trial, const struct outcome *cpu,
 	}
 }
 
-void trial_check_agreement(void)
+void trial_check_agreement(enum mode mode)
 {
+	const char *name = mode_names[mode];
+
+	score = &scores[mode];
 	for (size_t i = 0; i < ARRAY_SIZE(rules); i++)
-		diag("rule %s: %" PRIu64, rules[i].name, rules[i].uses);
+		if (rules[i].modes & 1 << mode)
+			diag("%s: rule %s: %" PRIu64, name, rules[i].name,
+			     score->uses[i]);
 	diag("%" PRIu64 " opens; with no leeway, %" PRIu64 " counts and %" PRIu64
-	     " sets of samples; %" PRIu64 " replays", score.opens,
-	     score.exact_counts, score.exact_samples, score.replayed);
-	check(score.exact_counts && score.exact_samples && score.replayed,
-	      "some counts and samples had to agree exactly, and some waited");
-	check_eq(0, score.wrong_errnos, "the errnos agree");
-	check_eq(0, score.wrong_counts, "the counts agree");
-	check_eq(0, score.wrong_samples, "the samples agree");
+	     " sets of samples; %" PRIu64 " replays", score->opens,
+	     score->exact_counts, score->exact_samples, score->replayed);
+	diag("%" PRIu64 " signals; %" PRIu64 " trials on zenpmu's counters",
+	     score->signals, score->owned);
+	check(score->exact_counts && score->exact_samples && score->replayed &&
+	      score->signals,
+	      "%s: some counts, samples and signals had to agree exactly, and some samples waited",
+	      name);
+	check_eq(0, score->wrong_errnos, "%s: the errnos agree", name);
+	check_eq(0, score->wrong_counts, "%s: the counts agree", name);
+	check_eq(0, score->wrong_samples, "%s: the samples agree", name);
 }

@@ -30,6 +30,9 @@ static struct run {
 	struct ring *rings[TRIAL_EVENTS];
 } run;
 
+/* The worker's count of SIGTRAP. */
+static uint64_t *traps;
+
 /* So that every sample in a phase has the same caller. */
 static __profiled void run_phase(const struct step *step)
 {
@@ -53,10 +56,16 @@ static void take_step(const struct step *step)
 		syscall(SYS_getppid);
 }
 
+static void count_trap(int)
+{
+	++*traps;
+}
+
 static void serve(void)
 {
 	pid_t self = syscall(SYS_getpid);
 
+	signal(SIGTRAP, count_trap);
 	pin_to_cpu(WORKER_CPU);
 	for (int stint = 0;; stint++) {
 		syscall(SYS_kill, self, SIGSTOP);
@@ -123,12 +132,50 @@ static void map_ring(unsigned int index, unsigned int pages)
 	result->lost_unmapped = result->lost;
 }
 
-static void open_events(uint32_t type)
+/* They are real-time signals, so each stays pending until it is collected. */
+static sigset_t fasync_signal(void)
 {
+	sigset_t set;
+
+	sigemptyset(&set);
+	sigaddset(&set, SIGRTMIN);
+	return set;
+}
+
+static void start_signals(int fd, unsigned int refreshes)
+{
+	sigset_t set = fasync_signal();
+
+	if (sigprocmask(SIG_BLOCK, &set, NULL) ||
+	    fcntl(fd, F_SETOWN, getpid()) || fcntl(fd, F_SETSIG, SIGRTMIN) ||
+	    fcntl(fd, F_SETFL, O_ASYNC))
+		err(1, "asking for signals");
+	event_ioctl(fd, PERF_EVENT_IOC_REFRESH, refreshes);
+}
+
+/* An event that signals is its trial's only one. */
+static void collect_signals(struct result *result)
+{
+	sigset_t set = fasync_signal();
+	siginfo_t info;
+
+	result->signals = *traps;
+	*traps = 0;
+	while (sigtimedwait(&set, &info, &(struct timespec) {}) > 0) {
+		result->signals++;
+		result->hang_ups += info.si_code == POLL_HUP;
+	}
+}
+
+static void open_events(enum mode mode)
+{
+	uint32_t type = pmu_type(names_zenpmu(mode) ? "zenpmu" : "cpu");
+
 	for (unsigned int i = 0; i < run.trial->nr_events; i++) {
 		const struct trial_event *event = &run.trial->events[i];
 		struct perf_event_attr attr = event->attr;
-		bool stalls = event->stalls && type != PERF_TYPE_RAW;
+		bool stalls = event->stalls &&
+			      (mode != MODE_CPU || event->is_signalled);
 
 		if (attr.type == TRIAL_PMU)
 			attr.type = type;
@@ -143,7 +190,9 @@ static void open_events(uint32_t type)
 		if (attr.sample_period &&
 		    !(attr.inherit && run.trial->target == ON_TASK))
 			map_ring(i, stalls ? TIGHT_PAGES : AMPLE_PAGES);
-		if (event->leader < 0)
+		if (event->refreshes)
+			start_signals(run.fds[i], event->refreshes);
+		else if (event->leader < 0)
 			event_enable(run.fds[i]);
 	}
 }
@@ -278,16 +327,18 @@ static void take_tallies(struct outcome *outcome)
 	outcome->restamped = ledger("restamped") - outcome->restamped;
 }
 
-void trial_run(const struct trial *trial, const char *pmu,
+void trial_run(const struct trial *trial, enum mode mode,
 	       struct outcome *outcome)
 {
-	*outcome = (struct outcome) {};
+	*outcome = (struct outcome) { .mode = mode };
+	traps = traps ?: shared_memory(sizeof(*traps));
 	run = (struct run) { trial, outcome, .start = now_ns() };
 	run.worker = start_child(serve);
 	wait_stopped(run.worker);
 
 	take_tallies(outcome);
-	open_events(pmu_type(pmu));
+	open_events(mode);
+	outcome->owned = live("reserved");
 	for (int stint = 0; stint < TRIAL_STINTS; stint++) {
 		if (stint)
 			apply_ioctl();
@@ -302,6 +353,7 @@ void trial_run(const struct trial *trial, const char *pmu,
 		if (run.fds[i] >= 0)
 			read_event(i);
 	take_tallies(outcome);
+	collect_signals(outcome->results);
 
 	close_events();
 	stop_child(run.worker);

@@ -12,12 +12,16 @@
 #define TRIAL_PMU	PERF_TYPE_RAW
 
 enum target { ON_TASK, ON_TASK_AND_CPU, ON_CPU, ON_CGROUP, NR_TARGETS };
+/* A run on cpu alone, and the four ways in which zenpmu can serve the same. */
+enum mode { MODE_CPU, MODE_OWN, MODE_BORROW, MODE_SAMPLES, MODE_ALL, NR_MODES };
 enum interlude { GO_ON, CALL_KERNEL, SLEEP, FORK, NR_INTERLUDES };
 
 struct trial_event {
 	struct perf_event_attr attr;
 	int leader;		/* an earlier event, or -1 */
-	bool stalls;		/* on zenpmu, its ring is too small */
+	bool stalls;		/* with zenpmu, its ring is too small */
+	bool is_signalled;	/* by SIGTRAP or fasync; cpu then stalls too */
+	unsigned int refreshes;	/* it signals by fasync, and stops after these */
 };
 
 struct trial {
@@ -48,6 +52,7 @@ struct result {
 	uint64_t count, enabled, running;
 	uint64_t lost, lost_unmapped;	/* with its ring, and before */
 	uint64_t samples, weight, in_kernel, in_phase[PHASES];
+	uint64_t signals, hang_ups;
 	uint64_t traits_seen;
 	/* The least and the greatest value of each trait. */
 	uint64_t least[NR_TRAITS], most[NR_TRAITS];
@@ -55,23 +60,33 @@ struct result {
 
 struct outcome {
 	struct result results[TRIAL_EVENTS];
-	bool owned;			/* by zenpmu, and not borrowed */
+	enum mode mode;
+	bool owned;			/* it ran on zenpmu's counters */
 	int ioctl_error;
 	/* Instructions on the worker's CPU, by the model's tallies. */
 	uint64_t user, kernel;
 	uint64_t replayed, merged, throttled, restamped;
 };
 
+extern const char *const mode_names[NR_MODES];
+
+/* In the other modes, the events name cpu. */
+static inline bool names_zenpmu(enum mode mode)
+{
+	return mode == MODE_OWN || mode == MODE_BORROW;
+}
+
 /* The same for the same seed and @number. */
 void trial_draw(struct trial *trial, unsigned int number);
 /* The instructions of its phases. */
 uint64_t trial_work(const struct trial *trial);
-void trial_run(const struct trial *trial, const char *pmu,
+void trial_run(const struct trial *trial, enum mode mode,
 	       struct outcome *outcome);
 
-/* Prints each fault, and keeps the score for the four checks of the next. */
+/* Prints each fault, and keeps the score for the checks of the next. */
 void trial_compare(const struct trial *trial, const struct outcome *cpu,
 		   const struct outcome *zenpmu);
-void trial_check_agreement(void);
+/* Four checks. */
+void trial_check_agreement(enum mode mode);
 
 #endif
