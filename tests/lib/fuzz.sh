@@ -3,7 +3,16 @@
 #
 # The body of the tests that run the driver's fuzzer, tests/fuzz/driver.
 
-FUZZ_CHECKS=6
+FUZZ_CHECKS=9
+
+# references_are COUNT: prints the module's, if they are not.
+references_are() {
+	local file=/sys/module/zenpmu/refcnt
+
+	wait_until "$ZENPMU_SETTLE_SECONDS" prints "$1" cat "$file" && return
+	echo "refcnt is $(<"$file")"
+	return 1
+}
 
 fuzz_round() {
 	run_checks fuzz_driver "$1" "$2"
@@ -11,17 +20,21 @@ fuzz_round() {
 	check "and its books balance" books_balance
 	diag "$(tr '\n' ' ' <"$BOOKS/ledger")"
 	if kernel_at_least 6.2; then
+		check "no reference to the module is left" references_are 0
 		run_checks fuzz_driver "$1" reload
 	else
+		check "one reference to the module is left" references_are 1
 		check_fails "the module is pinned" "in use" rmmod zenpmu
 	fi
 }
 
 # fuzz ROUNDS OPERATIONS: a whole test, with that many operations a round.
 fuzz() {
-	local round
+	local round early_reloads=0
 
-	plan $(($1 * FUZZ_CHECKS))
+	# Linux 6.1 can reload only before the first event on a task.
+	kernel_at_least 6.2 || early_reloads=1
+	plan $(($1 * FUZZ_CHECKS + early_reloads))
 	load_module test_knobs=1 || bail "cannot load zenpmu"
 	set_sysctl kernel.perf_event_paranoid 0
 	set_sysctl kernel.nmi_watchdog 0
@@ -30,6 +43,7 @@ fuzz() {
 	set_sysctl kernel.perf_cpu_time_max_percent 25
 	set_sysctl kernel.perf_event_max_sample_rate 4000
 	set_sysctl kernel.perf_cpu_time_max_percent 0
+	((!early_reloads)) || run_checks fuzz_driver 0 reload_cpus
 	for ((round = 1; round <= $1; round++)); do
 		fuzz_round "$round" "$2"
 	done

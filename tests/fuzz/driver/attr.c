@@ -1,11 +1,15 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Random attributes: most are valid, so that they get past the open. */
 #include <asm/perf_regs.h>
+#include <sys/param.h>
 #include <time.h>
 
+#include "../../progs/lib/work.h"
 #include "fuzz.h"
 
 #define CMASK_1		(1 << 24)
+/* Nothing limits the time that a software clock's timer takes. */
+#define CLOCK_PERIOD_NS	(2 * NSEC_PER_MSEC * MAX(kernel_cost() / 4, 1))
 
 /* The segment registers that 64-bit kernels refuse are left out. */
 
@@ -45,6 +49,41 @@ static uint64_t random_config(void)
 	       (random_one_in(16) ? one_of(CONFIG_EDGE, CMASK_1) : 0);
 }
 
+bool names_cpu(const struct perf_event_attr *attr)
+{
+	return attr->type == PERF_TYPE_HARDWARE || attr->type == PERF_TYPE_RAW ||
+	       attr->type == PERF_TYPE_HW_CACHE;
+}
+
+/* A generic event may say in config's upper half which PMU it means. */
+static uint64_t random_extended_type(void)
+{
+	return one_of(0, 0, 0, PERF_TYPE_RAW, PERF_TYPE_RAW,
+		      random_one_in(4) ? zenpmu_type : 0) << PERF_PMU_TYPE_SHIFT;
+}
+
+/* Each range goes one past its end. */
+static void choose_cpu_event(struct perf_event_attr *attr)
+{
+	attr->type = one_of(PERF_TYPE_RAW, PERF_TYPE_RAW, PERF_TYPE_HARDWARE,
+			    PERF_TYPE_HARDWARE, PERF_TYPE_HW_CACHE);
+	if (attr->type == PERF_TYPE_RAW)
+		attr->config = random_config();
+	else if (attr->type == PERF_TYPE_HARDWARE)
+		attr->config = random_extended_type() |
+			       random_below(one_of(2, PERF_COUNT_HW_MAX + 1));
+	else
+		attr->config = random_extended_type() |
+			random_below(PERF_COUNT_HW_CACHE_MAX + 1) |
+			random_below(one_of(1, PERF_COUNT_HW_CACHE_OP_MAX + 1)) << 8 |
+			random_below(PERF_COUNT_HW_CACHE_RESULT_MAX + 1) << 16;
+
+	/* What cpu ignores, and what only cpu can run. */
+	attr->config2 = random_one_in(20);
+	attr->exclude_idle = random_one_in(20);
+	attr->precise_ip = random_one_in(40) ? 1 + random_below(3) : 0;
+}
+
 static void choose_pmu(struct perf_event_attr *attr)
 {
 	if (random_one_in(10)) {
@@ -55,8 +94,11 @@ static void choose_pmu(struct perf_event_attr *attr)
 				      PERF_COUNT_SW_CONTEXT_SWITCHES);
 		return;
 	}
-	attr->type = may_open_cpu && random_one_in(8) ? PERF_TYPE_RAW :
-							zenpmu_type;
+	if (cpu_odds && random_one_in(cpu_odds)) {
+		choose_cpu_event(attr);
+		return;
+	}
+	attr->type = zenpmu_type;
 	attr->config = random_config();
 }
 
@@ -75,9 +117,8 @@ static void choose_fields(struct perf_event_attr *attr)
 
 static void choose_sampling(struct perf_event_attr *attr)
 {
-	/* Nothing limits the time that a software clock's timer takes. */
 	if (attr->type == PERF_TYPE_SOFTWARE) {
-		attr->sample_period = 10000000;
+		attr->sample_period = MAX(10 * NSEC_PER_MSEC, CLOCK_PERIOD_NS);
 	} else {
 		attr->freq = random_one_in(8);
 		attr->sample_period = attr->freq ? 1 + random_below(1000) :
@@ -139,10 +180,27 @@ struct perf_event_attr random_attr(void)
 	return attr;
 }
 
-struct perf_event_attr drainable_attr(void)
+enum source random_source(void)
+{
+	if (random_one_in(6))
+		return FROM_CLOCK;
+	return cpu_odds && random_one_in(cpu_odds) ? FROM_CPU : FROM_ZENPMU;
+}
+
+/* Its samples are few, so they have to be large. */
+static void make_clock(struct perf_event_attr *attr)
+{
+	attr->type = PERF_TYPE_SOFTWARE;
+	attr->config = PERF_COUNT_SW_CPU_CLOCK;
+	attr->sample_period = CLOCK_PERIOD_NS;
+	attr->sample_type |= PERF_SAMPLE_STACK_USER;
+	attr->sample_stack_user = 1024;
+}
+
+struct perf_event_attr drainable_attr(enum source source)
 {
 	struct perf_event_attr attr = {
-		.type = zenpmu_type,
+		.type = source == FROM_CPU ? PERF_TYPE_RAW : zenpmu_type,
 		.size = sizeof(attr),
 		.config = EV_INSTRUCTIONS,
 		.sample_period = DEFAULT_PERIOD,
@@ -153,5 +211,12 @@ struct perf_event_attr drainable_attr(void)
 	choose_side_band(&attr);
 	attr.sample_type |= PERF_SAMPLE_PERIOD;
 	attr.pinned = random_one_in(2);
+	if (source == FROM_CLOCK) {
+		make_clock(&attr);
+	} else if (source == FROM_CPU && random_one_in(2)) {
+		attr.type = PERF_TYPE_HARDWARE;
+		attr.config = PERF_COUNT_HW_INSTRUCTIONS |
+			      one_of(0, PERF_TYPE_RAW) << PERF_PMU_TYPE_SHIFT;
+	}
 	return attr;
 }

@@ -1,11 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 /* debugfs: the test knobs, and the books. */
-#include <err.h>
 #include <fcntl.h>
 #include <inttypes.h>
-#include <stdio.h>
-#include <stdlib.h>
-#include <string.h>
 #include <sys/ioctl.h>
 #include <unistd.h>
 
@@ -59,13 +55,9 @@ static bool fail_emit(struct slot *slot)
 	return turn(KNOBS "fail_emit", slot, 10);
 }
 
-static bool read_book(struct slot *)
+static bool read_some_of(const char *path)
 {
-	static const char *const books[] = {
-		BOOKS "ledger", BOOKS "events", BOOKS "groups", BOOKS "groups",
-		BOOKS "live", KNOBS "hold_evicted", KNOBS "inject_sample",
-	};
-	int fd = open(random_item(books), O_RDONLY);
+	int fd = open(path, O_RDONLY);
 	char buffer[PAGE];
 	ssize_t size;
 
@@ -78,6 +70,26 @@ static bool read_book(struct slot *)
 	return size >= 0;
 }
 
+static bool read_book(struct slot *)
+{
+	static const char *const books[] = {
+		BOOKS "ledger", BOOKS "events", BOOKS "groups", BOOKS "groups",
+		BOOKS "live", KNOBS "hold_evicted", KNOBS "inject_sample",
+	};
+
+	return read_some_of(random_item(books));
+}
+
+static bool read_hooks(struct slot *)
+{
+	return read_some_of(BOOKS "hooks");
+}
+
+static bool read_holders(struct slot *)
+{
+	return read_some_of(BOOKS "holders");
+}
+
 const struct operation book_operations[] = {
 	{ "hold_resident",	 8, ON_EVENT, hold_resident },
 	{ "hold_evicted",	 8, ON_EVENT, hold_evicted },
@@ -86,24 +98,7 @@ const struct operation book_operations[] = {
 	{ "inject_sample",	80, ON_SAMPLER, inject_sample },
 	{ "fail_emit",		30, ON_SAMPLER, fail_emit },
 	{ "read_book",		40, NEEDS_ROOT, read_book },
+	{ "read_hooks",		10, NEEDS_ROOT, read_hooks },
+	{ "read_holders",	30, NEEDS_ROOT, read_holders },
 	{}
 };
-
-bool drain_was_reached(void)
-{
-	static bool replayed[2], merged[2];
-	FILE *events = book_open("events");
-	char *line = NULL;
-	size_t size;
-
-	while (getline(&line, &size, events) > 0) {
-		bool borrowed = strstr(line, " mode=borrow ");
-
-		replayed[borrowed] |= !strstr(line, " replayed=0 ");
-		merged[borrowed] |= !strstr(line, " merged=0 ");
-	}
-	free(line);
-	fclose(events);
-	return replayed[false] && replayed[true] && merged[false] &&
-	       merged[true];
-}

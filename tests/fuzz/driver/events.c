@@ -9,6 +9,7 @@
 #include <sys/syscall.h>
 #include <unistd.h>
 
+#include "../../progs/lib/work.h"
 #include "fuzz.h"
 
 /* Root opens these, and the unprivileged workers inherit them. */
@@ -61,6 +62,7 @@ static bool open_into(struct slot *slot, struct slot wanted, int leader,
 	slot_unmap(slot);
 	slot_close(slot);
 	*slot = wanted;
+	reach_note_open(slot);
 	/* Or most samples would end for want of a ring. */
 	if (slot->attr.sample_period && random_one_in(2))
 		slot_map(slot, 1, true);
@@ -112,7 +114,8 @@ static struct slot companion_of(const struct slot *other)
 
 /*
  * Hotplug, or on Linux 6.1 an exec, can detach a leader. The core still lets it
- * take members, and then frees it under them. Only zenpmu refuses those.
+ * take members, and then frees it under them. zenpmu refuses those that name it
+ * or that it takes over, but not those that it adopts.
  */
 static bool could_crash_core(const struct slot *leader, const struct slot *member)
 {
@@ -144,10 +147,29 @@ static bool open_into_ring(struct slot *owner)
 
 static bool read_event(struct slot *slot)
 {
-	char buffer[1024];
+	uint64_t words[128];
 
-	return read(slot->fd, buffer, random_one_in(16) ? random_below(64) :
-							  sizeof(buffer)) > 0;
+	if (read(slot->fd, words, random_one_in(16) ? random_below(64) :
+						      sizeof(words)) <= 0)
+		return false;
+	if (!(slot->attr.read_format & PERF_FORMAT_GROUP) && words[0])
+		reach_note_count(slot);
+	return true;
+}
+
+void count_on_cpu(struct slot *slot)
+{
+	const struct perf_event_attr attr = {
+		.type = PERF_TYPE_HARDWARE,
+		.size = sizeof(attr),
+		.config = PERF_COUNT_HW_INSTRUCTIONS,
+		.exclude_kernel = 1,
+	};
+
+	if (!slot_open(slot, attr, 0, -1))
+		return;
+	spin(DEFAULT_PERIOD);
+	read_event(slot);
 }
 
 static bool poll_event(struct slot *slot)

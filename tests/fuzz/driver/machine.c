@@ -30,11 +30,41 @@ static bool set_sample_rate(int rate)
 	return try_write(PARAMETERS "max_sample_rate", "%d", rate);
 }
 
-bool machine_reset(bool borrows)
+static bool set_adopt(const char *setting)
 {
-	return set_watchdog(borrows && random_one_in(2)) &&
-	       try_counters(borrows ? "borrow" : "auto") &&
+	return try_write(PARAMETERS "adopt", "%s", setting);
+}
+
+bool machine_reset(enum era era)
+{
+	static const char *const settings[NR_ERAS] = {
+		[OWNS] = "none", [BORROWS] = "none",
+		[ADOPTS_SAMPLES] = "samples", [ADOPTS_ALL] = "all",
+	};
+
+	return set_watchdog(false) && set_adopt(settings[era]) &&
+	       try_counters(era == BORROWS ? "borrow" : "auto") &&
+	       set_watchdog(era != OWNS && random_one_in(2)) &&
 	       set_backlog_kb(16) && set_sample_rate(USUAL_RATE);
+}
+
+bool machine_rest(void)
+{
+	return set_watchdog(false) && try_counters("auto") &&
+	       set_adopt(random_one_in(2) ? "samples" : "all");
+}
+
+static bool adopt(struct slot *)
+{
+	static const char *const settings[] = { "none", "samples", "all" };
+
+	return set_adopt(random_item(settings));
+}
+
+/* As the zenpmu command does, so that the watchdog follows the setting. */
+static bool adopt_and_restart(struct slot *slot)
+{
+	return adopt(slot) && set_watchdog(false) && set_watchdog(true);
 }
 
 static bool counters(struct slot *)
@@ -93,7 +123,15 @@ static bool hotplug(struct slot *)
 	return try_write(path, "1") && left;
 }
 
+/* The rig wakes the machine at once. */
+static bool suspend(struct slot *)
+{
+	return try_write("/sys/power/state", "mem");
+}
+
 const struct operation machine_operations[] = {
+	{ "adopt",		20, 0, adopt },
+	{ "adopt_and_restart",	 4, 0, adopt_and_restart },
 	{ "counters",		20, 0, counters },
 	{ "watchdog",		 4, 0, watchdog },
 	{ "backlog_kb",		40, 0, backlog_kb },
@@ -102,5 +140,6 @@ const struct operation machine_operations[] = {
 	{ "paranoid",		20, 0, paranoid },
 	{ "mux_interval",	 4, 0, mux_interval },
 	{ "hotplug",		 2, 0, hotplug },
+	{ "suspend",		 1, 0, suspend },
 	{}
 };

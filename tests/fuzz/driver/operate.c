@@ -46,6 +46,7 @@ void operate_init(void)
 	struct tally *tallies = shared_memory(MAX_KINDS * sizeof(*tallies));
 
 	add_kinds(event_operations, false, tallies);
+	add_kinds(refusal_operations, false, tallies);
 	add_kinds(ring_operations, false, tallies);
 	add_kinds(task_operations, false, tallies);
 	add_kinds(book_operations, false, tallies);

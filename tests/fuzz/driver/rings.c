@@ -7,6 +7,7 @@
 
 #define STALL_BURSTS	24
 #define BURST_PERIODS	14
+#define BURST_TICKS	3
 #define CATCH_UP_READS	3
 
 bool slot_unmap(struct slot *slot)
@@ -104,14 +105,24 @@ static bool scribble(struct slot *slot)
 	return true;
 }
 
-static bool stall_for(struct slot *slot, int bursts)
+/* A clock's period is a time, of which the emulator's speed says nothing. */
+static void burst(const struct perf_event_attr *attr)
 {
-	if (!slot_open(slot, drainable_attr(), 0, -1) ||
+	uint64_t end = now_ns() + BURST_TICKS * attr->sample_period;
+
+	do {
+		spin(BURST_PERIODS * DEFAULT_PERIOD);
+	} while (attr->type == PERF_TYPE_SOFTWARE && now_ns() < end);
+}
+
+static bool stall_for(struct slot *slot, enum source source, int bursts)
+{
+	if (!slot_open(slot, drainable_attr(source), 0, -1) ||
 	    !slot_map(slot, 1, true))
 		return false;
 	/* The naps are for the driver's worker, and for cpu's rate limit. */
 	while (bursts--) {
-		spin(BURST_PERIODS * DEFAULT_PERIOD);
+		burst(&slot->attr);
 		sleep_ms(3);
 	}
 	return true;
@@ -120,12 +131,12 @@ static bool stall_for(struct slot *slot, int bursts)
 /* Leaves an event with a backlog for the other operations to meet. */
 static bool stall(struct slot *slot)
 {
-	return stall_for(slot, random_below(STALL_BURSTS));
+	return stall_for(slot, random_source(), random_below(STALL_BURSTS));
 }
 
-void stall_and_catch_up(void)
+void stall_and_catch_up(enum source source)
 {
-	if (!stall_for(slots, STALL_BURSTS))
+	if (!stall_for(slots, source, STALL_BURSTS))
 		return;
 	for (int reads = 0; reads < CATCH_UP_READS; reads++) {
 		consume(slots);
