@@ -3,10 +3,11 @@
 # title: perf top shows what ran while it was stopped
 # runs: rig-only
 # only: all
-# also: 6.1/borrow
+# also: 6.1/borrow latest
 . "$(dirname "$0")/lib/driver.sh"
 . "$(dirname "$0")/lib/stall.sh"
 . "$(dirname "$0")/lib/top.sh"
+. "$(dirname "$0")/lib/adopt.sh"
 
 screens() {
 	grep -c PerfTop "$TMP/top"
@@ -39,7 +40,7 @@ watch_stall() {
 	diag "$1: hot_a has $share% of the two; $losses"
 }
 
-plan 4
+plan 6
 skip_kernel_symbols
 # Only spin runs on the CPU that perf top watches.
 taskset -pc 1 $$ >/dev/null
@@ -51,4 +52,10 @@ check_eq "nor has the driver" 0 "$(ledger_delta dropped)"
 
 scoped watch_stall cpu
 check_ge "cpu shows only the start of the stall" 95 "$share"
+
+adopt samples
+scoped watch_stall cpu
+check_within "adopted, it shows 70% and 30%" 70 "$share" 2
+check_eq "and nothing is lost or dropped" "lost: 0/0 drop: 0/0 0" \
+	"$losses $(ledger_delta dropped)"
 finish

@@ -7,7 +7,7 @@
 # only: all
 . "$(dirname "$0")/lib/driver.sh"
 
-# check_unload task|cpu: two checks.
+# check_unload task|cpu|exited: two checks.
 check_unload() {
 	local holder
 
@@ -26,7 +26,8 @@ check_unload() {
 	check "$1: and goes on once the event is closed" wait $!
 }
 
-plan 4
+plan 6
 check_unload task
 check_unload cpu
+check_unload exited
 finish

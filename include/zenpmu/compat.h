@@ -104,7 +104,10 @@ static inline void hrtimer_setup(struct hrtimer *timer,
 #define zenpmu_rotation_on(pmu, cpu)					\
 	(*per_cpu_ptr((struct perf_cpu_pmu_context * __percpu __force *)	\
 		      (pmu)->cpu_pmu_context, cpu))
+/* Once a CPU's part has been used, the PMU keeps a reference on it. */
+#define ZENPMU_CPC_OWN_REFS	1
 #else
+#define ZENPMU_CPC_OWN_REFS	0
 #define zenpmu_rotation_on(pmu, cpu) per_cpu_ptr((pmu)->cpu_pmu_context, cpu)
 #endif
 #define zenpmu_rotation_owner(of) (of)

@@ -155,6 +155,13 @@ static raw_spinlock_t *zenpmu_pass_hold_task(struct zenpmu_ring *ring)
 	if (!raw_spin_trylock(lock))
 		return NULL;
 
+	/*
+	 * An inherited context is handed from task to task while it is active,
+	 * and then the switch goes on without its lock.
+	 */
+	if (first && (first->task != ring->key.task || first->is_active))
+		goto unlock;
+
 	/* Pairs with the scheduler: what the task wrote, we see. */
 	if (!smp_load_acquire(&ring->key.task->on_cpu) &&
 	    (READ_ONCE(ctx->task) != ZENPMU_TOMBSTONE ||
@@ -163,6 +170,7 @@ static raw_spinlock_t *zenpmu_pass_hold_task(struct zenpmu_ring *ring)
 		__release(lock);
 		return lock;
 	}
+unlock:
 	raw_spin_unlock(lock);
 	return NULL;
 }
