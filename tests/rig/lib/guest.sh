@@ -36,8 +36,11 @@ rig_resume()
 	local scratch=$1 private=share=off,readonly=on,rom=off
 
 	cp "$4/console" "$scratch" || exit "$RIG_EXIT_SETUP"
+	printf '%s {"execute": "migrate-incoming", "arguments": {"uri": "file:%s"}}\n' \
+		"$RIG_MONITOR_PREFACE" "$4/state" >"$scratch/monitor"
 	rig_launch "$scratch" "$2" "$4/ram" "$3" "$private" "${@:5}" \
-		-incoming "file:$4/state"
+		-incoming defer -mon chardev=monitor,mode=control \
+		-chardev "file,id=monitor,path=/dev/null,input-path=$scratch/monitor"
 }
 
 # rig_fail SCRATCH STATUS REASON

@@ -109,7 +109,6 @@ rig_launch()
 		-nodefaults -no-user-config -display none -no-reboot -seed 1 \
 		-machine pc,memory-backend=ram,nvdimm=on,smm=off \
 		-m "$RIG_RAM_SIZE,slots=2,maxmem=16G" -rtc clock=vm \
-		-global migration.x-ignore-shared=on \
 		-global migration.store-global-state=off \
 		-chardev "file,id=console,append=on,path=$scratch/console" \
 		-serial chardev:console -d guest_errors -D "$scratch/log" \

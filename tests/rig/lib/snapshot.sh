@@ -5,6 +5,10 @@
 # privately and go on from there, which takes a fraction of the time.
 
 RIG_BOOT_SECONDS=600
+# What both ends tell QEMU's monitor first. The memory stays in its own file.
+RIG_MONITOR_PREFACE='{"execute": "qmp_capabilities"}
+	{"execute": "migrate-set-capabilities", "arguments": {"capabilities":
+		[{"capability": "x-ignore-shared", "state": true}]}}'
 
 # rig_await PATTERN: read QEMU's monitor until a line matches.
 rig_await()
@@ -22,7 +26,7 @@ rig_save()
 {
 	local migrate='{"execute": "migrate", "arguments": {"uri": "file:%s"}}'
 
-	echo '{"execute": "qmp_capabilities"} {"execute": "cont"}'
+	echo "$RIG_MONITOR_PREFACE" '{"execute": "cont"}'
 	rig_await GUEST_PANICKED || return
 	echo "${migrate/\%s/"$1"}"
 	rig_await '"status": "(completed|failed)"' || return
