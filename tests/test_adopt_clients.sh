@@ -37,25 +37,21 @@ exported() {
 		grep .
 }
 
-check_exporter() {
+# run_exporter PMU: set $exported_count, over a perf stat of that PMU beside it.
+# Its eight events take turns, and it exports them unscaled.
+run_exporter() {
 	local before
 
-	busybox ip link set lo up
+	mark_events
 	background prometheus-node-exporter --collector.disable-defaults \
 		--collector.perf --collector.perf.cpus=0 \
 		--collector.perf.disable-software-profilers \
 		--collector.perf.disable-cache-profilers \
-		--collector.perf.hardware-profilers=Instructions \
 		--web.listen-address="127.0.0.1:$PORT" 2>"$TMP/exporter"
 	wait_until 30 exported >/dev/null || bail "no metrics: $(<"$TMP/exporter")"
 	before=$(exported)
-	perf_stat -e zenpmu/instructions/u spin -c 0 2G
-	check_within "node_exporter counts" 2000000000 $(($(exported) - before)) \
-		$((5 + KERNEL_PERCENT))%
-	check_within "beside an event that names zenpmu" 2000000000 \
-		"$(stat_count 1)" 1%
-	check_ge "on zenpmu's counters" 1 \
-		"$(event_ids state=open mode=own sampling=0 | wc -l)"
+	perf_stat -C 0 -e "$1/instructions/u" spin -c 0 2G
+	exported_count=$(($(exported) - before))
 }
 
 # check_client NAME MODE EXPECTED TOLERANCE COMMAND: two checks.
@@ -74,11 +70,18 @@ adopt samples
 check_client PAPI untouched 800 1% papi_cycles_per_thousand
 check_client gprofng adopt 75 1 gprofng_share
 check_client bpftrace adopt $((200 * KERNEL_COST)) $((2 + KERNEL_PERCENT))% bpftrace_hits
+scoped run_exporter cpu
+on_cpu=$exported_count
 
 setting=all
 switch_adopt all
 check_client PAPI own 800 1% papi_cycles_per_thousand
 check_client gprofng own 75 1 gprofng_share
 check_client bpftrace own $((200 * KERNEL_COST)) $((2 + KERNEL_PERCENT))% bpftrace_hits
-scoped check_exporter
+scoped run_exporter zenpmu
+check_within "node_exporter counts what it does on cpu" "$on_cpu" "$exported_count" \
+	$((20 + KERNEL_PERCENT))%
+check_within "beside an event that names zenpmu" 2000000000 "$(stat_count 1)" \
+	$((2 + KERNEL_PERCENT))%
+check_ge "all on zenpmu's counters" 9 "$(new_events config mode=own | wc -l)"
 finish

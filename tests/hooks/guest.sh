@@ -53,7 +53,7 @@ check_lockup() {
 	own=$(own_watchdogs)
 	dmesg_mark
 	taskset -c "$cpu" insmod lockup.ko || bail "cannot load lockup.ko"
-	rmmod lockup
+	rmmod lockup || bail "cannot remove lockup.ko"
 	check_eq "adopt=$1: the watchdog, on $2 of zenpmu's counters, sees a lockup" \
 		"$2 1" "$own $(dmesg_new | grep -c "hard LOCKUP on cpu $cpu")"
 	# It reports a CPU again only after it has seen that one at work.

@@ -27,5 +27,11 @@ static int __init lockup_init(void)
 }
 module_init(lockup_init);
 
+/* Without one, a test could not remove it and lock the CPU up again. */
+static void __exit lockup_exit(void)
+{
+}
+module_exit(lockup_exit);
+
 MODULE_DESCRIPTION("Spins with interrupts off, to test the NMI watchdog");
 MODULE_LICENSE("GPL");

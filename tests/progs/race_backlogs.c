@@ -71,11 +71,12 @@ static void after_last_round(void)
 	used = ring_used(stall.sampler.ring);
 
 	stall_run(&stall, work_and_rename, 2 * RINGFUL);
-	check(wait_until(PATIENCE_MS, merged(&stall)), "the next is found to be at risk");
-	/* Merging down to the room that is left would take a few passes more. */
-	sleep_ms(100);
+	/* With the reader away, tasks are checked every 200 ms or sooner. */
+	sleep_ms(500);
 	check_eq(used, ring_used(stall.sampler.ring),
-		 "it leaves the last quarter alone, since no round has ended for it");
+		 "the next leaves the last quarter alone, since no round has ended for it");
+	stall_catch_up(&stall);
+	check(merged(&stall), "although it was at risk too");
 	stall_close(&stall);
 }
 
