@@ -41,7 +41,7 @@ try_mutation() {
 
 rig_lock "$MUTANT"
 rm -rf "$MUTANT" && fresh_clone "$MUTANT"
-find "$MUTANT"/src -type f -exec touch {} +
+find "$MUTANT"/{src,include} -type f -exec touch {} +
 mapfile -t lines < <(grep -v '^#' "$CHECKOUT/tests/data/mutations" |
 	grep --no-group-separator -A 2 -P \
 		"^(?=\S+\.[ch] \| ).*(${ZENPMU_MUTATIONS-})")

@@ -102,13 +102,16 @@ static int zenpmu_borrow_wrap(struct perf_event *event, u64 config)
 		.pmu = lender->name,
 		.config = config,
 	};
+	int (*event_init)(struct perf_event *event);
 	int err;
 
 	if (zenpmu_config_has_vector_regs(&event->attr))
 		return -EOPNOTSUPP;
 
 	event->pmu = lender;
-	err = READ_ONCE(lender->event_init)(event);
+	/* A hook may come or go meanwhile. */
+	event_init = READ_ONCE(lender->event_init);
+	err = event_init(event);
 	if (err)
 		return err;
 	err = zenpmu_wrap_event(event, &origin, zenpmu_borrow_overflow,

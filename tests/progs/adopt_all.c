@@ -202,7 +202,7 @@ static void count_in_guest(void)
 	seen->events = live("events");
 }
 
-static void guest(void)
+static void kvm_pmu(void)
 {
 	static const char *const settings[] = { "none", "samples", "all" };
 
@@ -223,7 +223,7 @@ int main(int argc, char **argv)
 		{ "encodings", encodings },
 		{ "older_events", older_events },
 		{ "fallbacks", fallbacks },
-		{ "guest", guest },
+		{ "kvm_pmu", kvm_pmu },
 	};
 
 	return run_scenarios(argc, argv, scenarios, ARRAY_SIZE(scenarios));

@@ -16,13 +16,13 @@
 /* A new name puts the samples that wait at risk. */
 static void work_and_rename(uint64_t periods)
 {
-	static char name[] = "a";
+	static char letter = 'a';
+	char name[] = { letter++, 0 };
 
 	run_phases(periods);
 	/* So that no overflow falls after either renaming. */
 	spin_periods(0.3);
 	prctl(PR_SET_NAME, name);
-	name[0]++;
 }
 
 static uint64_t merged(const struct stall *stall)

@@ -137,7 +137,7 @@ int main(int argc, char **argv)
 	bool reloads = on_tasks || (argc == 3 && !strcmp(argv[2], "reload_cpus"));
 
 	if (argc != 3 || (!reloads && atoll(argv[2]) < NR_ERAS * PACE))
-		errx(2, "usage: fuzz_driver ROUND OPERATIONS|reload|reload_cpus, with %d operations or more",
+		errx(2, "usage: fuzz_driver ROUND OPERATIONS (%d or more)|reload|reload_cpus",
 		     NR_ERAS * PACE);
 	if (!model_present() || sysconf(_SC_NPROCESSORS_ONLN) != FUZZ_CPUS)
 		errx(1, "runs only in the rig, on %d CPUs", FUZZ_CPUS);
