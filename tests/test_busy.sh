@@ -23,7 +23,7 @@ beside_watchdog() {
 
 beside_cpu_event() {
 	hold_event cpu
-	check_busy "an event of cpu" 'end other perf users'
+	check_busy "an event of cpu" 'names whoever else has them'
 	check_eq "cpu is undisturbed" counts "$(try_event cpu task)"
 }
 

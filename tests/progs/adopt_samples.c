@@ -87,10 +87,9 @@ static struct tally record_two_tasks(const char *adopt)
 	fd = event_open(&attr, -1, 1, -1);
 	ring = ring_map(fd, PAGES);
 	event_enable(fd);
+	/* In turn: each switch between them would move a part of a period. */
 	for (int i = 0; i < 2; i++)
-		kill(tally.pids[i], SIGCONT);
-	for (int i = 0; i < 2; i++)
-		wait_stopped(tally.pids[i]);
+		step_child(tally.pids[i]);
 	stop_child(tally.pids[0]);
 
 	read_all(fd, ring, &tally);
