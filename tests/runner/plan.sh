@@ -192,7 +192,7 @@ job_label() {
 	local place kernel cpu variant boot module alone words
 
 	read_job "$1"
-	read -ra words <<<"${place#guest} $kernel $cpu $variant $boot $module"
+	read -ra words <<<"${place#guest} ${kernel##*/} $cpu $variant $boot $module"
 	echo "${words[*]}"
 }
 

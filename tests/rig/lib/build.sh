@@ -15,6 +15,8 @@ rig_native()
 		options+=(--bind "$path" "$path")
 	done
 	[[ $1 == rw ]] || options+=(--remount-ro /)
+	! grep -qsx CONFIG_CC_IS_CLANG=y "$2/boot/config-$release" ||
+		options+=(--setenv LLVM 1)
 	rig_enter --bind "$2" "${options[@]}" --chdir "$PWD" \
 		--setenv TMPDIR /dev/shm --setenv KVER "$release" \
 		--setenv KDIR "/lib/modules/$release/build" "${@:3}"

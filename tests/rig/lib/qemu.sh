@@ -4,6 +4,8 @@
 # QEMU, from Debian 13's source package, with the PMU model. The build tree is
 # kept, so that a change to the model compiles only the model.
 
+# hooks.patch is for this series. ZENPMU_UNPINNED=1 tries the backports' instead.
+RIG_QEMU_SERIES=10.0
 RIG_QEMU_OPTIONS=(
 	--target-list=x86_64-softmmu --enable-tcg --without-default-features
 	--without-default-devices --with-devices-x86_64=rig --disable-download
@@ -27,11 +29,15 @@ rig_fetch_qemu()
 
 	rig_remove "$tree" && mkdir -p "$tree/lists/partial" "$tree/build" &&
 		sed -n 's/^deb /deb-src /p' "$base/etc/apt/sources.list" \
-			>"$tree/sources.list" &&
-		rig_in_qemu_tree "$@" "${apt[@]}" update --error-on=any &&
+			>"$tree/sources.list" || return
+	[[ -z ${ZENPMU_UNPINNED-} ]] ||
+		sed -i '/ trixie main/ { p; s/trixie/&-backports/ }' "$tree/sources.list"
+	rig_in_qemu_tree "$@" "${apt[@]}" update --error-on=any &&
 		rig_in_qemu_tree "$@" "${apt[@]}" source qemu &&
 		mv "$tree"/qemu-*/ "$tree/src" &&
-		rig_remove "$tree/lists" "$tree"/qemu_*
+		rig_remove "$tree/lists" "$tree"/qemu_* || return
+	[[ ${ZENPMU_UNPINNED-} || $(<"$tree/src/VERSION") == "$RIG_QEMU_SERIES".* ]] ||
+		! echo "Debian's QEMU is no longer $RIG_QEMU_SERIES: try ZENPMU_UNPINNED=1"
 }
 
 # Files that have not changed keep their times.
@@ -83,7 +89,7 @@ rig_qemu()
 {
 	local base=$1 key tree
 
-	key=$(rig_key "${base##*/}" "${RIG_QEMU_OPTIONS[@]}" \
+	key=$(rig_key "${base##*/}" "${RIG_QEMU_OPTIONS[@]}" ${ZENPMU_UNPINNED:+newest} \
 		"$(rig_sum "$RIG_DIR"/qemu/{hooks.patch,devices.mak})")
 	tree=$(rig_cached "qemu-tree-$key" \
 		"building QEMU (about four minutes on two cores)" \

@@ -15,8 +15,12 @@ RIG_EXIT_SETUP=125
 . "$RIG_DIR/lib/cache.sh"
 # shellcheck source=tests/rig/lib/root.sh
 . "$RIG_DIR/lib/root.sh"
-# shellcheck source=tests/rig/lib/debug.sh
-. "$RIG_DIR/lib/debug.sh"
+# shellcheck source=tests/rig/lib/source.sh
+. "$RIG_DIR/lib/source.sh"
+# shellcheck source=tests/rig/lib/vendor.sh
+. "$RIG_DIR/lib/vendor.sh"
+# shellcheck source=tests/rig/lib/kernel.sh
+. "$RIG_DIR/lib/kernel.sh"
 # shellcheck source=tests/rig/lib/qemu.sh
 . "$RIG_DIR/lib/qemu.sh"
 # shellcheck source=tests/rig/lib/image.sh

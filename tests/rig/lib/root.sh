@@ -13,10 +13,6 @@ RIG_QEMU_PACKAGES=(
 	python3-setuptools python3-venv python3-wheel qemu-system-data seabios
 	zlib1g-dev
 )
-RIG_KERNEL_PACKAGES=(
-	linux-image-amd64 linux-headers-amd64 linux-perf
-	libjson-c-dev libzstd-dev
-)
 
 # Run a command as root: the real one, or that of a user namespace.
 rig_as_root()
@@ -109,56 +105,11 @@ rig_add_backports()
 		/etc/apt/sources.list
 }
 
-rig_make_kernel_root()
-{
-	local base=$1 kernel=$2 root=$3 target=()
-
-	rig_copy_root "$base" "$root" || return
-	if [[ $kernel == latest ]]; then
-		rig_add_backports "$root" || return
-		target=(-t trixie-backports)
-	fi
-	rig_install "$root" "${target[@]}" "${RIG_KERNEL_PACKAGES[@]}"
-}
-
 rig_make_extended_root()
 {
 	local root=${*: -1}
 
 	rig_copy_root "$1" "$root" && rig_install "$root" "${@:2:$#-2}"
-}
-
-# rig_debian_root KERNEL SUITE
-rig_debian_root()
-{
-	local base
-
-	base=$(rig_base_root "$2") || exit
-	rig_cached "root-$1-$(rig_key "${base##*/}" "${RIG_KERNEL_PACKAGES[@]}")" \
-		"installing Linux $1 and its perf (about a minute)" \
-		rig_make_kernel_root "$base" "$1"
-}
-
-# rig_root KERNEL [PACKAGE,...]: print the path of that kernel's root.
-rig_root()
-{
-	local kernel=$1 root packages
-
-	rig_need_host_tools
-	case $kernel in
-	6.1) root=$(rig_debian_root "$kernel" bookworm) ;;
-	6.12 | latest) root=$(rig_debian_root "$kernel" trixie) ;;
-	debug) root=$(rig_debug_root) ;;
-	*) rig_die "unknown kernel '$kernel': use 6.1, 6.12, latest or debug" ;;
-	esac || exit
-	if [[ -z ${2-} ]]; then
-		echo "$root"
-		return
-	fi
-	mapfile -t packages < <(tr , '\n' <<<"$2" | sort -u | grep .)
-	rig_cached "root-$kernel-$(rig_key "${root##*-}" "${packages[@]}")" \
-		"installing ${packages[*]} (about a minute)" \
-		rig_make_extended_root "$root" "${packages[@]}"
 }
 
 # rig_release ROOT: print what "uname -r" says in its guests.
