@@ -8,11 +8,11 @@ zenpmu-y += $(addprefix src/adopt/, adopt.o takeover.o encoding.o hook.o)
 zenpmu-y += $(addprefix src/perf/, pmu.o event.o knob_sched.o generic.o \
 	borrow.o wrap.o track.o lookup.o config.o context.o sysfs.o)
 zenpmu-y += $(addprefix src/sampling/, nmi.o sampler.o throttle.o \
-	sample.o bpf.o)
+	nmi_cost.o sample.o bpf.o)
 zenpmu-y += $(addprefix src/drain/, init.o attach.o overflow.o mapping.o poll.o \
 	probe.o allowance.o active.o pass.o actions.o backlog.o replay.o \
 	capture.o standin.o names.o account.o quota.o policy.o merge.o queue.o)
-zenpmu-y += $(addprefix src/counting/, claim.o rdpmc.o power.o joining.o \
+zenpmu-y += $(addprefix src/counting/, claim.o kvm.o rdpmc.o power.o joining.o \
 	watch.o mux.o counter.o)
 zenpmu-y += $(addprefix src/hw/, selftest.o late.o detect.o catalog.o regs.o)
 zenpmu-y += $(addprefix src/stats/, parent.o slices.o ledger.o log.o params.o)

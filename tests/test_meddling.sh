@@ -5,7 +5,7 @@
 # also: 6.1 latest zen2
 . "$(dirname "$0")/lib/driver.sh"
 
-plan 34
+plan 35
 at_exit model set dead=no
 set_file "$RDPMC_SETTING" 1
 modprobe msr allow_writes=on || bail "cannot load msr"

@@ -15,6 +15,7 @@
 #include <linux/sched/clock.h>
 #include <linux/syscore_ops.h>
 #include <linux/version.h>
+#include <asm/hardirq.h>
 #include <asm/msr.h>
 
 #include "zenpmu-probes.h"
@@ -25,7 +26,7 @@
 
 /* 6.1: all hardware PMUs share one context and one rotation timer. */
 #define ZENPMU_SHARED_CONTEXT	__is_defined(ZENPMU_HAVE_SHARED_CONTEXT)
-/* 6.1: the overflow handler runs an attached BPF program. */
+/* Before 6.10: the overflow handler runs an attached BPF program. */
 #define ZENPMU_BPF_IN_HANDLER	__is_defined(ZENPMU_HAVE_BPF_IN_HANDLER)
 /* 7.3 reads event->pmu before it calls destroy, and not again after. */
 #define ZENPMU_KEEPS_PMU_AT_FREE __is_defined(ZENPMU_HAVE_PMU_EVENTS_LIST)
@@ -36,6 +37,13 @@
  */
 #define ZENPMU_PERF_MATCHES_ALIASES \
 	(LINUX_VERSION_MAJOR * 100 + LINUX_VERSION_PATCHLEVEL >= 619)
+
+/* How many NMIs IBS and the in-tree driver have served on a CPU. */
+#ifdef ZENPMU_HAVE_PERF_IRQS
+#define ZENPMU_PERF_IRQS irq_stat.apic_perf_irqs
+#else
+#define ZENPMU_PERF_IRQS irq_stat.counts[IRQ_COUNT_APIC_PERF]
+#endif
 
 /* The core's mark for a context's dead task and a kernel event's owner. */
 #define ZENPMU_TOMBSTONE	((struct task_struct *)-1L)
@@ -62,6 +70,10 @@
 
 #ifndef ZENPMU_HAVE_DISABLE_IRQ
 #define pending_disable_irq pending_irq
+#endif
+
+#ifndef ZENPMU_HAVE_TIMER_DELETE
+#define timer_delete del_timer
 #endif
 
 #ifdef ZENPMU_HAVE_GUP_VMAS

@@ -12,13 +12,13 @@
 void zenpmu_late_expect(unsigned int nmis);
 
 /*
- * Opens or closes a window in which one unknown NMI is claimed unannounced. A
+ * Opens or closes a window in which one empty NMI is claimed unannounced. A
  * stop needs it from when it takes a counter from the NMI handler until it has
  * read whether that counter has overflowed. Windows nest.
  */
 void zenpmu_late_window(bool open);
 
-/* For an NMI that nobody has claimed: is it one of those? */
+/* For an NMI that has no other cause: is it one of those? */
 bool zenpmu_late_claim(void);
 
 /* Sleeps until none is expected on any CPU. */

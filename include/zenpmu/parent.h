@@ -46,6 +46,7 @@ struct zenpmu_parent {
 	pid_t owner;
 	char comm[TASK_COMM_LEN];	/* the owner's */
 	bool sampling;
+	perf_overflow_handler_t output;	/* if bpf.c has replaced the handler */
 
 	/* Under zenpmu_parents_lock. */
 	struct perf_event *event;	/* NULL once it is closed */

@@ -49,10 +49,11 @@ enum zenpmu_generation {
 struct zenpmu_hw {
 	enum zenpmu_generation generation;
 	unsigned int nr_counters;
+	unsigned int nr_usable;	/* so many count at once; see selftest.c */
 	u32 ctl_msr, ctr_msr;	/* of counter 0 */
 	u32 msr_stride;
 	bool has_globals;	/* PerfMonV2 */
-	bool lacks_svm_bits;	/* a hypervisor drops them, or faults */
+	bool lacks_svm_bits;	/* a hypervisor drops or sets them, or faults */
 	bool masks_lvtpc;	/* on each interrupt, as some hypervisors do */
 };
 
@@ -79,6 +80,11 @@ static inline unsigned long zenpmu_regs_all(void)
 	return BIT(zenpmu_hw.nr_counters) - 1;
 }
 
+static inline unsigned long zenpmu_regs_usable(void)
+{
+	return BIT(READ_ONCE(zenpmu_hw.nr_usable)) - 1;
+}
+
 /*
  * native_read_pmc() would oops if RDPMC faults, and the call of its tracepoint
  * makes our loops spill registers. Here a fault reads as zero. The NMI handler
@@ -98,7 +104,7 @@ static __always_inline u64 zenpmu_regs_read_ctr(unsigned int idx)
 /* A write returns -EIO if it faults. */
 int zenpmu_regs_write_ctr(unsigned int idx, u64 raw);
 int zenpmu_regs_write_ctl(unsigned int idx, u64 ctl);
-bool zenpmu_regs_ctl_holds(unsigned int idx, u64 ctl);
+bool zenpmu_regs_ctl_holds(unsigned int idx, u64 ctl, u64 ignored);
 
 /* Without PerfMonV2 these act as if every counter were on and overflowed. */
 unsigned long zenpmu_regs_read_gates(void);
@@ -111,6 +117,8 @@ int zenpmu_regs_wipe(void);
 
 void zenpmu_regs_route_nmi(void);
 void zenpmu_regs_check_route(void);
+/* Not from an NMI, which may have interrupted the sending of another IPI. */
+void zenpmu_regs_raise_nmi(void);
 bool zenpmu_regs_svm_is_on(void);
 /* Has the current process RDPMC? This one needs no reservation. */
 bool zenpmu_regs_user_can_read(void);

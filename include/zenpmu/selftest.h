@@ -12,9 +12,13 @@
 int zenpmu_selftest(bool idle, u64 ctl);
 
 /*
- * Why this CPU's PMU does not count, or NULL if it does. It clobbers the
- * registers, and renews zenpmu_hw.lacks_svm_bits. Call with preemption off.
+ * Why this CPU's PMU, with @in_use counters enabled, does not count, or NULL if
+ * it does. It clobbers the registers, and renews zenpmu_hw.lacks_svm_bits and
+ * nr_usable. Call with preemption off.
  */
-const char *zenpmu_selftest_counting(void);
+const char *zenpmu_selftest_counting(unsigned int in_use);
+
+/* In an NMI: is it the one that the self-test waits for? */
+bool zenpmu_selftest_nmi(void);
 
 #endif

@@ -9,18 +9,23 @@
 
 #include <linux/hrtimer.h>
 #include <linux/percpu.h>
+#include <linux/timer.h>
+
+#include <zenpmu/regs.h>
 
 struct zenpmu_watch {
 	bool running;		/* the timer is queued */
-	bool leaving;		/* the CPU is on its way offline, or back */
+	bool leaving;		/* the CPU is going offline, or the kernel down */
+	bool clears_at_put;	/* a counter must not stay programmed when idle */
 	bool taken;		/* the registers have been wiped and are ours */
 	bool unreadable;	/* frozen, and the registers may hold anything */
 	bool saw_rdpmc;		/* user space has had it since they were taken */
 	unsigned long found_gates;	/* GLOBAL_CTL before they were taken */
 	unsigned long frozen;	/* samplers that wait for a thaw */
-	u64 last_sum;		/* of the counters in use, at the last check */
+	u64 last_value[ZENPMU_MAX_COUNTERS];	/* at the last check */
 	unsigned long tried;	/* jiffies at the last self-test */
 	struct hrtimer timer;
+	struct timer_list guard;
 };
 
 DECLARE_PER_CPU(struct zenpmu_watch, zenpmu_watches);
@@ -37,11 +42,13 @@ static __always_inline void zenpmu_watch_before_get(void)
 		zenpmu_watch_start();
 }
 
-/* From del. A CPU that is going offline has no timer to clear the counter. */
+void zenpmu_watch_clear_now(void);
+
+/* From del, once the event has given up its counter. */
 static __always_inline void zenpmu_watch_after_put(void)
 {
-	if (unlikely(__this_cpu_read(zenpmu_watches.leaving)))
-		zenpmu_watch_stop();
+	if (unlikely(__this_cpu_read(zenpmu_watches.clears_at_put)))
+		zenpmu_watch_clear_now();
 }
 
 /* Stop all counters, and program them again whatever the registers hold. */

@@ -11,6 +11,7 @@
 #include <asm/nmi.h>
 
 #include <zenpmu/claim.h>
+#include <zenpmu/kvm.h>
 #include <zenpmu/ledger.h>
 #include <zenpmu/params.h>
 #include <zenpmu/rdpmc.h>
@@ -66,6 +67,10 @@ static const char *zenpmu_claim_take_counters(void)
 {
 	unsigned int mode = READ_ONCE(zenpmu_params.counters);
 
+	if (zenpmu_kvm_mediates_pmu())
+		return "kvm_amd.enable_mediated_pmu lets guests overwrite them";
+	if (claims)
+		return NULL;
 	if (zenpmu_params.primary || mode == ZENPMU_COUNTERS_OWN)
 		return zenpmu_claim_reserve();
 	if (mode == ZENPMU_COUNTERS_BORROW)
@@ -81,7 +86,7 @@ int zenpmu_claim_get(u64 ctl, const char **obstacle)
 	int err = -EBUSY;
 
 	mutex_lock(&claim_lock);
-	*obstacle = claims ? NULL : zenpmu_claim_take_counters();
+	*obstacle = zenpmu_claim_take_counters();
 	if (!*obstacle) {
 		err = zenpmu_selftest(!claims, ctl);
 		if (!err)

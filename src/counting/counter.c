@@ -214,7 +214,7 @@ static struct zenpmu_counter *zenpmu_counter_with_key(struct zenpmu_cpu *cpu,
 struct zenpmu_counter *zenpmu_counter_find(struct zenpmu_cpu *cpu,
 					   struct perf_event *event)
 {
-	unsigned long free = zenpmu_regs_all() & ~cpu->used;
+	unsigned long free = zenpmu_regs_usable() & ~cpu->used;
 	bool sampling = is_sampling_event(event);
 	struct zenpmu_counter *c;
 

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
-/* CPU hotplug and system suspend. */
+/* CPU hotplug, system suspend and kexec. */
 #include <linux/cpuhotplug.h>
+#include <linux/reboot.h>
 
 #include <zenpmu/compat.h>
 #include <zenpmu/joining.h>
@@ -16,11 +17,16 @@ static enum cpuhp_state hotplug_state;
  * the slow check. So the CPU dies with nothing programmed, and its first event
  * after it returns sets it up from scratch.
  */
+static void zenpmu_power_leave(void *unused)
+{
+	__this_cpu_write(zenpmu_watches.leaving, true);
+	zenpmu_watch_clear_now();
+}
+
 static int zenpmu_power_cpu_offline(unsigned int cpu)
 {
 	local_irq_disable();
-	__this_cpu_write(zenpmu_watches.leaving, true);
-	zenpmu_watch_stop();
+	zenpmu_power_leave(NULL);
 	local_irq_enable();
 	zenpmu_joining_cpu_offline(cpu);
 	return 0;
@@ -52,6 +58,22 @@ ZENPMU_DEFINE_SYSCORE(boot_cpu_syscore,
 		      .suspend = zenpmu_power_suspend,
 		      .resume = zenpmu_power_resume);
 
+/*
+ * kexec does not reset the PMU, and a kernel that finds all counters enabled
+ * takes it for broken. The core removes each CPU's events before a reboot, in
+ * either order with this, but would leave our idle counters programmed.
+ */
+static int zenpmu_power_reboot(struct notifier_block *block,
+			       unsigned long action, void *unused)
+{
+	on_each_cpu(zenpmu_power_leave, NULL, true);
+	return NOTIFY_OK;
+}
+
+static struct notifier_block reboot_notifier = {
+	.notifier_call = zenpmu_power_reboot,
+};
+
 int zenpmu_power_init(void)
 {
 	int ret = cpuhp_setup_state_nocalls(CPUHP_AP_ONLINE_DYN,
@@ -63,11 +85,13 @@ int zenpmu_power_init(void)
 		return ret;
 	hotplug_state = ret;
 	register_syscore(&boot_cpu_syscore);
+	register_reboot_notifier(&reboot_notifier);
 	return 0;
 }
 
 void zenpmu_power_exit(void)
 {
+	unregister_reboot_notifier(&reboot_notifier);
 	unregister_syscore(&boot_cpu_syscore);
 	cpuhp_remove_state_nocalls(hotplug_state);
 }

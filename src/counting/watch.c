@@ -12,8 +12,21 @@
 #include <zenpmu/selftest.h>
 #include <zenpmu/watch.h>
 
-/* A counter takes over three minutes to wrap, even a pair at 255 a cycle. */
+/*
+ * The check must not wake an idle CPU or disturb a nohz_full one. So once it is
+ * due, it waits for an interrupt that another timer brings, which on a busy CPU
+ * is the tick. Only after the slack does it raise its own. A counter takes over
+ * three minutes to wrap, even a pair at 255 a cycle.
+ *
+ * An interrupt runs each clock's timers in the order of their latest expiry, and
+ * stops at the first that is not due. On CLOCK_MONOTONIC the next tick would
+ * always be in the way. Little else uses CLOCK_BOOTTIME, and for what does there
+ * is zenpmu_watch_guard().
+ */
 #define WATCH_INTERVAL	ms_to_ktime(100)
+#define WATCH_SLACK_NS	(120ULL * NSEC_PER_SEC)
+#define WATCH_CLOCK	CLOCK_BOOTTIME
+#define GUARD_INTERVAL	(HZ / 5)
 
 DEFINE_PER_CPU(struct zenpmu_watch, zenpmu_watches);
 
@@ -56,8 +69,9 @@ void zenpmu_watch_start(void)
 	if (watch->leaving)
 		return;
 	WRITE_ONCE(watch->running, true);
-	hrtimer_start(&watch->timer, WATCH_INTERVAL,
-		      HRTIMER_MODE_REL_PINNED_HARD);
+	hrtimer_start_range_ns(&watch->timer, WATCH_INTERVAL, WATCH_SLACK_NS,
+			       HRTIMER_MODE_REL_PINNED_HARD);
+	mod_timer(&watch->guard, jiffies + GUARD_INTERVAL);
 }
 
 /*
@@ -88,10 +102,11 @@ void zenpmu_watch_stop(void)
 
 	lockdep_assert_irqs_disabled();
 	/*
-	 * The timer is pinned to this CPU and interrupts are off, so its
-	 * handler is not running and the cancel cannot fail.
+	 * The timers are pinned to this CPU and run with interrupts off, so
+	 * neither handler is running and the cancels cannot fail.
 	 */
 	hrtimer_try_to_cancel(&watch->timer);
+	timer_delete(&watch->guard);
 	WRITE_ONCE(watch->running, false);
 	zenpmu_mux_restore();
 
@@ -101,6 +116,24 @@ void zenpmu_watch_stop(void)
 	zenpmu_regs_clear_overflows(zenpmu_regs_all());
 	zenpmu_regs_write_gates(watch->found_gates);
 	WRITE_ONCE(watch->taken, false);
+}
+
+/*
+ * Idle counters are cleared at once, and then at each del, in two cases. A CPU
+ * that is leaving has no timer to do it later. And a counter that is no longer
+ * usable must lose its key, or its events would come back to it.
+ */
+void zenpmu_watch_clear_now(void)
+{
+	struct zenpmu_watch *watch = this_cpu_ptr(&zenpmu_watches);
+	struct zenpmu_cpu *cpu = this_cpu_ptr(&zenpmu_cpus);
+
+	if (watch->leaving)
+		zenpmu_watch_stop();
+	else
+		zenpmu_watch_clear_idle(cpu, false);
+	watch->clears_at_put = watch->leaving ||
+			       cpu->keyed & ~zenpmu_regs_usable();
 }
 
 void zenpmu_watch_freeze(void)
@@ -161,6 +194,7 @@ void zenpmu_watch_thaw(void)
 
 static bool zenpmu_watch_was_overwritten(struct zenpmu_cpu *cpu)
 {
+	u64 ignored = READ_ONCE(zenpmu_hw.lacks_svm_bits) ? ZENPMU_CTL_SVM_BITS : 0;
 	unsigned int idx;
 
 	for (idx = 0; idx < zenpmu_hw.nr_counters; idx++) {
@@ -172,7 +206,7 @@ static bool zenpmu_watch_was_overwritten(struct zenpmu_cpu *cpu)
 		 * the register. That is no foreign write, so a mismatch counts
 		 * only if the copy is unchanged.
 		 */
-		if (ctl && !zenpmu_regs_ctl_holds(idx, ctl) &&
+		if (ctl && !zenpmu_regs_ctl_holds(idx, ctl, ignored) &&
 		    ctl == READ_ONCE(c->ctl))
 			return true;
 	}
@@ -209,11 +243,14 @@ static const char *zenpmu_watch_find_fault(struct zenpmu_cpu *cpu)
  */
 static void zenpmu_watch_repair(const char *cause)
 {
+	struct zenpmu_cpu *cpu = this_cpu_ptr(&zenpmu_cpus);
+
 	zenpmu_watch_freeze();
-	cause = zenpmu_selftest_counting() ?: cause;
+	cause = zenpmu_selftest_counting(hweight_long(cpu->keyed)) ?: cause;
 	zenpmu_watch_thaw();
 	if (!cause)
 		return;
+	zenpmu_watch_clear_now();
 	zenpmu_ledger_add(&zenpmu_global_ledger, ZENPMU_REPAIRED, 1);
 	if (zenpmu_log_is_due())
 		pr_notice("cpu %d: %s; reprogrammed, but the events that were running there may have miscounted\n",
@@ -262,30 +299,34 @@ static void zenpmu_watch_poll_counters(struct zenpmu_cpu *cpu)
 }
 
 /*
- * Whether no counter has moved since the last check. Those that were used since
- * then count too: a task's events are off the CPU while it sleeps.
+ * Whether the counters have not moved since the last check: all of them, or in a
+ * guest any one. Those that were used since then count too: a task's events are
+ * off the CPU while it sleeps.
  */
 static bool zenpmu_watch_stands_still(struct zenpmu_cpu *cpu,
 				      struct zenpmu_watch *watch)
 {
-	bool any = false;
+	bool some_still = false, some_moved = false;
 	unsigned int idx;
-	u64 sum = 0;
+	u64 value;
 
 	for (idx = 0; idx < zenpmu_hw.nr_counters; idx++) {
 		struct zenpmu_counter *c = cpu->slot[idx];
 
 		/* zenpmu_watch_poll_counters() has just updated c->base. */
 		if (c->users && !c->sampler)
-			sum += c->base & ZENPMU_COUNTER_MASK;
+			value = c->base;
 		else if (c->users || c->recent)
-			sum += zenpmu_regs_read_ctr(idx);
-		any |= c->users || c->recent;
+			value = zenpmu_regs_read_ctr(idx);
+		else
+			continue;
+		value &= ZENPMU_COUNTER_MASK;
+		some_still |= value == watch->last_value[idx];
+		some_moved |= value != watch->last_value[idx];
+		watch->last_value[idx] = value;
 	}
-	if (!any)
-		return false;
-	swap(sum, watch->last_sum);
-	return sum == watch->last_sum;
+	return some_still &&
+	       (!some_moved || boot_cpu_has(X86_FEATURE_HYPERVISOR));
 }
 
 /*
@@ -316,11 +357,28 @@ static enum hrtimer_restart zenpmu_watch_timer(struct hrtimer *timer)
 		zenpmu_watch_repair(cause);
 
 	if (!zenpmu_watch_clear_idle(cpu, true)) {
+		timer_delete(&watch->guard);
 		WRITE_ONCE(watch->running, false);
 		return HRTIMER_NORESTART;
 	}
-	hrtimer_forward_now(timer, WATCH_INTERVAL);
+	hrtimer_set_expires_range_ns(timer, ktime_get_boottime() + WATCH_INTERVAL,
+				     WATCH_SLACK_NS);
 	return HRTIMER_RESTART;
+}
+
+/*
+ * Any process can put a timer of its own in the check's way. This one is
+ * deferrable, so it runs only after a tick that came anyway. If that has not
+ * brought the check, the check gives up its slack.
+ */
+static void zenpmu_watch_guard(struct timer_list *guard)
+{
+	struct hrtimer *timer = &container_of(guard, struct zenpmu_watch, guard)->timer;
+
+	if (ktime_after(ktime_get_boottime(),
+			hrtimer_get_softexpires(timer) + WATCH_INTERVAL))
+		hrtimer_start(timer, 0, HRTIMER_MODE_REL_PINNED_HARD);
+	mod_timer(guard, jiffies + GUARD_INTERVAL);
 }
 
 /* The CPUs on which the check runs. */
@@ -338,8 +396,12 @@ void zenpmu_watch_init(void)
 {
 	int cpu;
 
-	for_each_possible_cpu(cpu)
-		hrtimer_setup(&per_cpu(zenpmu_watches, cpu).timer,
-			      zenpmu_watch_timer, CLOCK_MONOTONIC,
+	for_each_possible_cpu(cpu) {
+		struct zenpmu_watch *watch = per_cpu_ptr(&zenpmu_watches, cpu);
+
+		hrtimer_setup(&watch->timer, zenpmu_watch_timer, WATCH_CLOCK,
 			      HRTIMER_MODE_REL_PINNED_HARD);
+		timer_setup(&watch->guard, zenpmu_watch_guard,
+			    TIMER_DEFERRABLE | TIMER_PINNED | TIMER_IRQSAFE);
+	}
 }

@@ -130,7 +130,7 @@ zenpmu_overflow_emit(const struct zenpmu_overflow *o, bool takes_carry)
 	struct zenpmu_stream *stream = o->stream;
 	struct perf_sample_data *data = o->data;
 	struct zenpmu_sum sum = { .overflows = 1 };
-	perf_overflow_handler_t handler;
+	bool is_timed;
 	u64 refusals;
 
 	if (unlikely(atomic64_read(&stream->carry)) && takes_carry)
@@ -141,25 +141,11 @@ zenpmu_overflow_emit(const struct zenpmu_overflow *o, bool takes_carry)
 		return;
 	}
 
-	/*
-	 * Linux 6.1 swaps an event's handler for one that runs its BPF program.
-	 */
-	handler = stream->config.wraps_handler ?
-			  stream->output :
-			  READ_ONCE(o->event->overflow_handler);
 	refusals = zenpmu_account_refusals(stream, o->parent);
 	data->type = NOT_OUTPUT;
-	handler(o->event, data, o->regs);
-
-	if (ZENPMU_BPF_IN_HANDLER && o->event->prog && data->type == NOT_OUTPUT)
-		zenpmu_overflow_filtered(stream, sum);
-	else
-		zenpmu_overflow_book(o, sum, refusals,
-				     data->type != NOT_OUTPUT &&
-						     data->type &
-							     PERF_SAMPLE_TIME ?
-					     data->time :
-					     0);
+	stream->output(o->event, data, o->regs);
+	is_timed = data->type != NOT_OUTPUT && data->type & PERF_SAMPLE_TIME;
+	zenpmu_overflow_book(o, sum, refusals, is_timed ? data->time : 0);
 }
 
 /* Whoever waits for a signal or a verdict wants the sample there with it. */

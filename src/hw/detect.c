@@ -101,6 +101,7 @@ int __init zenpmu_detect(void)
 
 	zenpmu_hw.generation = zenpmu_detect_generation(c);
 	zenpmu_detect_read_layout(&zenpmu_hw);
+	zenpmu_hw.nr_usable = zenpmu_hw.nr_counters;
 	if (!zenpmu_hw.nr_counters) {
 		pr_err("CPUID reports no core counters; in a guest, enable the virtual PMU\n");
 		return -ENODEV;

@@ -2,7 +2,7 @@
 /*
  * An overflow's NMI can arrive after a stop or an earlier NMI has dealt with
  * it. Rather than wait for it, or claim every NMI for a while, we keep count:
- * one unknown NMI is ours for each such overflow. Some never come (two can
+ * one NMI with no other cause is ours for each such overflow. Some never come (two can
  * merge into one), so the count expires.
  */
 #include <linux/delay.h>

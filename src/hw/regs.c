@@ -17,11 +17,12 @@ int zenpmu_regs_write_ctl(unsigned int idx, u64 ctl)
 	return wrmsrq_safe(zenpmu_regs_ctl_msr(idx), ctl);
 }
 
-bool zenpmu_regs_ctl_holds(unsigned int idx, u64 ctl)
+bool zenpmu_regs_ctl_holds(unsigned int idx, u64 ctl, u64 ignored)
 {
 	u64 found;
 
-	return !rdmsrq_safe(zenpmu_regs_ctl_msr(idx), &found) && found == ctl;
+	return !rdmsrq_safe(zenpmu_regs_ctl_msr(idx), &found) &&
+	       !((found ^ ctl) & ~ignored);
 }
 
 static unsigned long zenpmu_regs_read_global(u32 msr)
@@ -87,6 +88,11 @@ void zenpmu_regs_check_route(void)
 		WRITE_ONCE(zenpmu_hw.masks_lvtpc, true);
 		zenpmu_regs_route_nmi();
 	}
+}
+
+void zenpmu_regs_raise_nmi(void)
+{
+	apic->send_IPI(smp_processor_id(), NMI_VECTOR);
 }
 
 bool zenpmu_regs_svm_is_on(void)

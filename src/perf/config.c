@@ -158,7 +158,7 @@ static bool zenpmu_config_add_demand(struct demand *demand,
 			return true;
 	}
 	demand->counters += zenpmu_regs_is_pair(key) ? 2 : 1;
-	if (demand->counters > zenpmu_hw.nr_counters)
+	if (demand->counters > READ_ONCE(zenpmu_hw.nr_usable))
 		return false;
 	demand->key[demand->keys++] = key;
 	return true;

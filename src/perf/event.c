@@ -3,6 +3,7 @@
 #include <linux/module.h>
 
 #include <zenpmu/borrow.h>
+#include <zenpmu/bpf.h>
 #include <zenpmu/claim.h>
 #include <zenpmu/config.h>
 #include <zenpmu/drain.h>
@@ -10,6 +11,7 @@
 #include <zenpmu/generic.h>
 #include <zenpmu/joining.h>
 #include <zenpmu/knob_sched.h>
+#include <zenpmu/kvm.h>
 #include <zenpmu/log.h>
 #include <zenpmu/parent.h>
 #include <zenpmu/track.h>
@@ -60,16 +62,21 @@ static int zenpmu_event_open_own(struct perf_event *event, u64 config,
 		zenpmu_claim_put();
 		return err;
 	}
+	if (is_sampling_event(event))
+		zenpmu_bpf_prepare(event);
 	event->destroy = zenpmu_event_destroy;
 	zenpmu_event_pin_module(event);
 	return 0;
 }
 
-static void zenpmu_event_explain_busy(void)
+static void zenpmu_event_explain_busy(const char *obstacle)
 {
 	if (!zenpmu_log_is_due())
 		return;
-	if (READ_ONCE(zenpmu_params.counters) == ZENPMU_COUNTERS_BORROW)
+	if (zenpmu_kvm_mediates_pmu())
+		pr_notice("the counters are refused, because %s: set counters=auto\n",
+			  obstacle);
+	else if (READ_ONCE(zenpmu_params.counters) == ZENPMU_COUNTERS_BORROW)
 		pr_notice("there is no cpu driver to borrow from: set counters=auto\n");
 	else
 		pr_notice("the cpu driver holds the counters: run 'zenpmu adopt all', which names whoever else has them, or set counters=auto\n");
@@ -114,7 +121,7 @@ static int zenpmu_event_open(struct perf_event *event)
 		return err;
 	if (may_borrow)
 		return zenpmu_borrow(event, config, obstacle);
-	zenpmu_event_explain_busy();
+	zenpmu_event_explain_busy(obstacle);
 	return err;
 }
 

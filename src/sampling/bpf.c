@@ -1,5 +1,11 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
+ * A BPF program may refuse a sample, and the ledger has to know whether it did.
+ *
+ * Before Linux 6.10, attaching a program swaps the event's overflow handler for
+ * one that runs it, and then calls the old handler unless it refused. From 6.3
+ * on the sample is prepared either way, so only the old handler can tell.
+ *
  * Since 6.10 the core runs an event's BPF program in its own overflow path, not
  * in the handler. The one exported way into that path is the tracepoints', so
  * the event poses as one for the length of a call. The core then also sees to
@@ -9,7 +15,43 @@
 #include <linux/trace_events.h>
 
 #include <zenpmu/bpf.h>
+#include <zenpmu/compat.h>
 #include <zenpmu/drain.h>
+#include <zenpmu/parent.h>
+
+struct zenpmu_bpf_sample {
+	struct perf_sample_data data;
+	bool passed;
+};
+
+/* The drain calls the core's handler directly, so this follows only a program. */
+static void zenpmu_bpf_passed(struct perf_event *event,
+			      struct perf_sample_data *data,
+			      struct pt_regs *regs)
+{
+	container_of(data, struct zenpmu_bpf_sample, data)->passed = true;
+	zenpmu_event(event)->parent->output(event, data, regs);
+}
+
+void zenpmu_bpf_prepare(struct perf_event *event)
+{
+	if (!ZENPMU_BPF_IN_HANDLER)
+		return;
+	zenpmu_event(event)->parent->output = event->overflow_handler;
+	event->overflow_handler = zenpmu_bpf_passed;
+}
+
+void zenpmu_bpf_call_handler(struct perf_event *event, u64 weight,
+			     struct pt_regs *regs)
+{
+	perf_overflow_handler_t handler = READ_ONCE(event->overflow_handler);
+	u64 begin = zenpmu_drain_bypass_begin(event);
+	struct zenpmu_bpf_sample sample = {};
+
+	perf_sample_data_init(&sample.data, 0, weight);
+	handler(event, &sample.data, regs);
+	zenpmu_drain_bypass_end(event, begin, weight, !sample.passed);
+}
 
 #ifdef CONFIG_EVENT_TRACING
 

@@ -53,10 +53,14 @@ static bool zenpmu_sample_deliver(struct perf_event *event, u64 weight,
 		return zenpmu_bpf_deliver(event, weight, regs);
 
 	zenpmu_sample_count_limit(event);
-	perf_sample_data_init(&data, 0, weight);
-	/* Some 6.1 kernels look up its page size without having set it. */
-	data.addr = 0;
-	zenpmu_drain_overflow(event, &data, regs);
+	if (ZENPMU_BPF_IN_HANDLER && unlikely(READ_ONCE(event->prog))) {
+		zenpmu_bpf_call_handler(event, weight, regs);
+	} else {
+		perf_sample_data_init(&data, 0, weight);
+		/* Some 6.1 kernels look up its page size without setting it. */
+		data.addr = 0;
+		zenpmu_drain_overflow(event, &data, regs);
+	}
 	zenpmu_sample_raise_signal(event);
 	return true;
 }

@@ -6,6 +6,7 @@
  */
 #include <asm/tsc.h>
 
+#include <zenpmu/nmi_cost.h>
 #include <zenpmu/params.h>
 #include <zenpmu/parent.h>
 #include <zenpmu/throttle.h>
@@ -14,8 +15,6 @@
 #define BURST_MS	4
 /* NMIs may take a quarter of a CPU. */
 #define TIME_FACTOR	4
-/* What an NMI costs outside our handler, which cannot time it: about 1 us. */
-#define ENTRY_COST_SHIFT 10
 /* An NMI that took longer than 250 us was held up by an SMI or a hypervisor. */
 #define MAX_CHARGE_MS	1
 /*
@@ -92,9 +91,11 @@ void zenpmu_throttle_pace(struct perf_event *event, u64 weight, u64 tsc)
 
 void zenpmu_throttle_charge(u64 start)
 {
-	u64 spent = rdtsc() - start + (tsc_khz >> ENTRY_COST_SHIFT);
+	struct zenpmu_limiter *limiter = this_cpu_ptr(&nmi_time);
+	u64 spent = zenpmu_nmi_cost(zenpmu_limiter_elapsed(limiter, start));
 
-	zenpmu_limiter_charge(this_cpu_ptr(&nmi_time), start,
+	spent += rdtsc() - start;
+	zenpmu_limiter_charge(limiter, start,
 			      min(spent * TIME_FACTOR,
 				  (u64)tsc_khz * MAX_CHARGE_MS));
 }

@@ -5,7 +5,7 @@
 
 # The column for each of the rig's processors, by family and model.
 declare -A GENERATIONS=([23/1]=2 [24/0]=2 [23/49]=3 [25/1]=4 [25/17]=5
-	[26/2]=6 [27/2]=7)
+	[26/2]=6 [26/80]=7 [27/2]=8)
 
 # expected_events: a sorted "NAME CONFIG" line for each event of this CPU.
 expected_events() {

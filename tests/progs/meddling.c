@@ -3,6 +3,7 @@
 #include <err.h>
 #include <stdlib.h>
 #include <sys/param.h>
+#include <sys/timerfd.h>
 #include <unistd.h>
 
 #include "lib/books.h"
@@ -96,6 +97,22 @@ static void foreign_write(void)
 	close_victims(&victims);
 	check_said(&victims, "a rewrite just before the close",
 		   "rewritten a control register");
+}
+
+/* It is on the check's clock, and expires before the check's slack does. */
+static void timer_in_the_way(void)
+{
+	struct itimerspec in_a_minute = { .it_value.tv_sec = 60 };
+	int timer = timerfd_create(CLOCK_BOOTTIME, 0);
+	struct victims victims = start_victims();
+
+	if (timerfd_settime(timer, 0, &in_a_minute, NULL))
+		err(1, "timerfd_settime");
+	count_something_else();
+	check_said(&victims, "a rewrite behind another timer",
+		   "rewritten a control register");
+	close_victims(&victims);
+	close(timer);
 }
 
 static void rdpmc_granted(void)
@@ -234,6 +251,7 @@ int main(int argc, char **argv)
 {
 	static const struct scenario scenarios[] = {
 		{ "foreign_write", foreign_write },
+		{ "timer_in_the_way", timer_in_the_way },
 		{ "rdpmc_granted", rdpmc_granted },
 		{ "svm_switched", svm_switched },
 		{ "pmu_fails", pmu_fails },

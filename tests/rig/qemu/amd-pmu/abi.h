@@ -76,6 +76,7 @@ enum model_setting {
 	MODEL_OVERCOUNT,
 	MODEL_STRICT,
 	MODEL_SVM_BITS,
+	MODEL_HOST_KEEPS,
 	/* What no source settles. 0 is the likelier reading. */
 	MODEL_STATUS_BLOCKS,
 	MODEL_STOP_CANCELS,
@@ -107,6 +108,7 @@ enum model_svm_bits {
 	MODEL_SVM_BITS_STORED,
 	MODEL_SVM_BITS_DROPPED,
 	MODEL_SVM_BITS_FAULT,
+	MODEL_SVM_BITS_FORCED,
 };
 
 enum model_merged_odd {
@@ -152,8 +154,9 @@ model_setting_info(enum model_setting setting)
 		[MODEL_SMI_LENGTH] = { "smi_length", 1000000000 },
 		[MODEL_OVERCOUNT] = { "overcount", 1000 },
 		[MODEL_STRICT] = { "strict", 1 },
-		[MODEL_SVM_BITS] = { "svm_bits", MODEL_SVM_BITS_FAULT,
-			{ "stored", "dropped", "fault" } },
+		[MODEL_SVM_BITS] = { "svm_bits", MODEL_SVM_BITS_FORCED,
+			{ "stored", "dropped", "fault", "forced" } },
+		[MODEL_HOST_KEEPS] = { "host_keeps", 6 },
 		[MODEL_STATUS_BLOCKS] = { "status_blocks", 1 },
 		[MODEL_STOP_CANCELS] = { "stop_cancels", 1 },
 		[MODEL_WRITE_RAISES] = { "write_raises", 1 },

@@ -17,6 +17,9 @@ static bool counts_in_mode(uint64_t ctl, unsigned int mode)
 
 	if (!(ctl & (mode & MODE_USER ? CTL_USR : CTL_OS)))
 		return false;
+	/* To the hypervisor that forces GuestOnly, all of this is the guest. */
+	if (pmu_setting(MODEL_SVM_BITS) == MODEL_SVM_BITS_FORCED)
+		return true;
 
 	switch (mode & ~MODE_USER) {
 	case MODE_HOST:
@@ -85,13 +88,25 @@ void pmu_overflow(struct amd_pmu *pmu, unsigned int n)
 		pmu_send_interrupt(pmu, n);
 }
 
+/* KVM has a host's counter for each enabled one, until those run out. */
+static bool is_backed(const struct amd_pmu *pmu, unsigned int n)
+{
+	unsigned int taken = pmu_setting(MODEL_HOST_KEEPS);
+
+	if (!taken)
+		return true;
+	while (n--)
+		taken += is_enabled(pmu, n);
+	return taken < NR_COUNTERS;
+}
+
 static void advance(struct amd_pmu *pmu, unsigned int n, uint64_t events)
 {
 	struct counter *counter = &pmu->counters[n];
 	uint64_t sum = pmu_read_counter(pmu, n) + events;
 	bool wraps = events > headroom(pmu, n);
 
-	if (pmu_setting(MODEL_DEAD) == MODEL_DEAD_FROZEN)
+	if (pmu_setting(MODEL_DEAD) == MODEL_DEAD_FROZEN || !is_backed(pmu, n))
 		return;
 
 	counter[0].value = sum & COUNTER_MASK;

@@ -168,6 +168,8 @@ static void write_control(struct amd_pmu *pmu, unsigned int n, uint64_t val)
 
 	if (pmu_setting(MODEL_SVM_BITS) == MODEL_SVM_BITS_DROPPED)
 		val &= ~(CTL_HOST | CTL_GUEST);
+	if (pmu_setting(MODEL_SVM_BITS) == MODEL_SVM_BITS_FORCED)
+		val |= CTL_GUEST;
 	if (pmu_setting(MODEL_STOP_CANCELS) &&
 	    counter->ctl & ~val & (CTL_INT | CTL_EN))
 		pmu_cancel_interrupts(pmu, n);
