@@ -7,7 +7,12 @@
 PATH=$PATH:/usr/sbin:/sbin
 
 # shellcheck disable=SC2034 # for the scripts
-MODPROBE_CONF=/etc/modprobe.d/zenpmu.conf
+{
+	MODPROBE_CONF=/etc/modprobe.d/zenpmu.conf
+	COMMAND=/usr/local/bin/zenpmu
+	MANUAL=/usr/local/share/man/man1
+	COMPLETION=/usr/local/share/bash-completion/completions/zenpmu
+}
 
 die() {
 	echo "scripts/${0##*/}: $*" >&2
@@ -18,12 +23,43 @@ need_root() {
 	((EUID == 0)) || die "needs root: sudo $0"
 }
 
-refuse_if_packaged() {
-	local owner
+# is_like DISTRIBUTION: is this host that one, or derived from it?
+is_like() {
+	grep -Eqs "^ID(_LIKE)?=.*$1" /etc/os-release
+}
 
-	owner=$(dpkg-query --search '/usr/src/zenpmu-*/dkms.conf' 2>/dev/null) ||
-		return 0
-	die "zenpmu belongs to the package ${owner%%:*}: use apt"
+package_manager() {
+	if is_like fedora; then
+		echo dnf
+	elif is_like suse; then
+		echo zypper
+	else
+		echo apt
+	fi
+}
+
+# package_name headers|perf|libraries [RELEASE]
+package_name() {
+	case $(package_manager):$1 in
+	apt:headers) echo "linux-headers-$2" ;;
+	apt:perf) is_like ubuntu && echo "linux-tools-$2" || echo linux-perf ;;
+	apt:libraries) echo libjson-c-dev libzstd-dev ;;
+	dnf:headers) echo "kernel-devel-$2" ;;
+	dnf:libraries) echo json-c-devel libzstd-devel ;;
+	zypper:headers) echo "kernel-${2##*-}-devel" ;;
+	zypper:libraries) echo libjson-c-devel libzstd-devel ;;
+	*:perf) echo perf ;;
+	esac
+}
+
+how_to_install() {
+	echo "Run: sudo $(package_manager) install $*"
+}
+
+refuse_if_packaged() {
+	dpkg-query --search '/usr/src/zenpmu-*/dkms.conf' &>/dev/null ||
+		rpm -q zenpmu-dkms &>/dev/null || return 0
+	die "zenpmu belongs to the package zenpmu-dkms: use $(package_manager)"
 }
 
 # The versions that DKMS knows, or whose source is still in place.

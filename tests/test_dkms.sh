@@ -24,8 +24,10 @@ test_refusals() {
 	check_fails "install names a missing tool" "apt install dkms" \
 		in_root "$clone/scripts/install" "$RELEASE"
 	in_root mv /usr/sbin/dkms.away /usr/sbin/dkms
-	check_fails "install refuses an old kernel" "6.1 or later" \
-		in_root "$clone/scripts/install" 5.15.0
+	make_old_headers /lib/modules/6.50.0/build || bail "cannot make old headers"
+	check_fails "install refuses an old kernel, whatever its number" "6.1 or later" \
+		in_root "$clone/scripts/install" 6.50.0
+	in_root rm -r /lib/modules/6.50.0
 }
 
 # check_broken_upgrade WHAT
@@ -43,6 +45,8 @@ test_module_upgrade() {
 	check "one that builds succeeds" in_root "$clone/scripts/install" "$RELEASE"
 	check "and leaves the modprobe.d example" \
 		cmp "$clone/packaging/modprobe.conf" "$ROOT/etc/modprobe.d/zenpmu.conf"
+	check_eq "and the command" "zenpmu $version" \
+		"$(in_root /usr/local/bin/zenpmu --version)"
 	set_next_version "$clone"
 	check_broken_upgrade "an upgrade"
 
@@ -63,9 +67,9 @@ fresh_clone "$clone"
 version=$(source_version "$clone")
 
 if [[ $kernel == 6.12 ]]; then
-	ktap_plan 19
+	ktap_plan 20
 else
-	ktap_plan 16
+	ktap_plan 17
 fi
 test_refusals
 check "dkms installs from the checkout" in_root dkms install "$clone" -k "$RELEASE"

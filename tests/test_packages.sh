@@ -29,20 +29,20 @@ clone_from_url() {
 		git clone -q "file://$TMP/origin" "$clone"
 }
 
-# Debian 13 has no kernel that is too old. This package holds the present
-# headers under an old name, and calls the hooks as a real one does.
-make_old_headers() {
+# Debian 13 has no kernel that is too old. This package holds headers that
+# play one, and calls the hooks as a real one does.
+package_old_headers() {
 	local tree=$TMP/old-headers
 
 	mkdir -p "$tree"/{DEBIAN,usr/lib/modules/$OLD_RELEASE}
-	ln -s "$HEADERS" "$tree/usr/lib/modules/$OLD_RELEASE/build"
+	make_old_headers "$tree/usr/lib/modules/$OLD_RELEASE/build" || return
 	printf '%s\n' "Package: old-headers" "Version: 1" "Architecture: all" \
 		"Maintainer: test" "Description: test" >"$tree/DEBIAN/control"
 	printf '%s\n' '#!/bin/sh' \
 		"run-parts --exit-on-error --arg=$OLD_RELEASE /etc/kernel/header_postinst.d" \
 		>"$tree/DEBIAN/postinst"
 	chmod 755 "$tree"/DEBIAN{,/postinst}
-	in_root dpkg-deb --root-owner-group --build "$tree" "$debs/old-headers.deb"
+	in_root dpkg-deb --root-owner-group -Znone --build "$tree" "$debs/old-headers.deb"
 }
 
 test_build() {
@@ -54,7 +54,7 @@ test_build() {
 	set_next_version "$clone"
 	check "a new version takes only a change of dkms.conf" \
 		in_root "$clone/scripts/package" "$debs"
-	make_old_headers >/dev/null || bail "cannot make the old headers"
+	package_old_headers >/dev/null || bail "cannot make the old headers"
 }
 
 # apt_step NAME ARGUMENT...: with the packages in /mnt, and no checkout.

@@ -65,6 +65,38 @@ test_dkms() {
 		"$(finding dkms message)"
 }
 
+# perf 6.6 is played by a script: Debian has none.
+test_old_perf() {
+	mkdir "$TMP/bin"
+	printf '%s\n' '#!/bin/sh' 'echo perf version 6.6.87' >"$TMP/bin/perf"
+	chmod +x "$TMP/bin/perf"
+	PATH=$TMP/bin:$PATH tool doctor
+	check_match "with perf 6.6, it says what to type" "^write zenpmu/zen_cycles/" \
+		"$(finding names cure)"
+}
+
+# check_distribution OS_RELEASE PERF_CURE DKMS_CURE
+check_distribution() {
+	printf '%b\n' "$1" >"$TMP/os-release"
+	doctor
+	check_match "the cures suit ${1%%\\*}" "^sudo $2, sudo $3 && sudo dkms" \
+		"$(finding perf cure), $(finding dkms cure)"
+}
+
+test_distributions() {
+	at_exit rm -r /var/lib/dkms/zenpmu
+	mkdir -p /var/lib/dkms/zenpmu
+	: >"$TMP/os-release"
+	mount --bind "$TMP/os-release" /etc/os-release
+	at_exit umount /etc/os-release
+	check_distribution 'ID="almalinux"\nID_LIKE="rhel centos fedora"' \
+		"dnf install perf" "dnf install kernel-devel-[0-9].*"
+	check_distribution 'ID=ubuntu\nID_LIKE=debian' \
+		"apt install linux-tools-[0-9].*" "apt install linux-headers-[0-9].*"
+	check_distribution 'ID="sles"\nID_LIKE="suse"' \
+		"zypper install perf" "zypper install kernel.*-devel"
+}
+
 test_settings() {
 	set_sysctl kernel.perf_event_paranoid 3
 	doctor --reuid 1000
@@ -127,13 +159,15 @@ test_watchdog() {
 }
 
 need_tool
-plan 22
+plan 26
 doctor
 check_report "the module is absent" 1 ".can_count, ($FINDINGS)" \
 	"false module:problem perf:advice"
 test_dead_pmus
 test_names
+test_old_perf
 scoped test_dkms
+scoped test_distributions
 scoped test_settings
 scoped test_heir
 scoped test_watchdog

@@ -12,6 +12,16 @@ set_next_version() {
 	sed -i "/^PACKAGE_VERSION=/s/=.*/=\"$NEXT_VERSION\"/" "$1/dkms.conf"
 }
 
+# make_old_headers DIRECTORY: the present headers, but with a perf_event.h that
+# lacks a field of Linux 6.0. The compiler looks among the generated ones first.
+make_old_headers() {
+	# shellcheck disable=SC2016 # for the inner shell
+	in_root sh -ec 'mkdir -p "$3" && cp -rLT "$2" "$1" &&
+		sed "/lost_samples;/d" "${2%/*}/source/include/linux/perf_event.h" \
+			>"$3/perf_event.h"' \
+		- "$1" "$HEADERS" "$1/arch/x86/include/generated/linux"
+}
+
 # check_modprobe NAME VERSION
 # shellcheck disable=SC2154 # the test sets $kernel
 check_modprobe() {

@@ -3,9 +3,9 @@
 #include <limits.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/utsname.h>
 #include <unistd.h>
 
+#include "../lib/packages.h"
 #include "checks.h"
 
 #define CURE_LOAD	"sudo modprobe zenpmu"
@@ -15,17 +15,9 @@
 #define SECURE_BOOT	"/sys/firmware/efi/efivars/SecureBoot-8be4df61-93ca-11d2-aa0d-00e098032b8c"
 #define EFI_ATTRIBUTES	4
 
-static const char *release(void)
-{
-	static struct utsname system;
-
-	uname(&system);
-	return system.release;
-}
-
 static bool modprobe_knows_it(void)
 {
-	char *path = text("/lib/modules/%s/modules.dep", release());
+	char *path = text("/lib/modules/%s/modules.dep", kernel_release());
 	FILE *file = fopen(path, "re");
 	bool found = false;
 	char *line = NULL;
@@ -41,8 +33,7 @@ static bool modprobe_knows_it(void)
 
 static const char *cure_build(void)
 {
-	return text("sudo apt install linux-headers-%s && sudo dkms autoinstall",
-		    release());
+	return text("%s && sudo dkms autoinstall", cure_install_headers());
 }
 
 /* A watchdog on zenpmu's counters holds the module, and a load forgets all. */
@@ -79,7 +70,7 @@ void check_module(bool supported)
 		problem("module", load, "installed, but not loaded");
 	else if (!access(DKMS_DIR, F_OK))
 		problem("module", text("%s && %s", cure_build(), load),
-			"not installed for Linux %s", release());
+			"not installed for Linux %s", kernel_release());
 	else
 		problem("module",
 			text("in zenpmu's source tree: sudo scripts/install && %s",
@@ -97,11 +88,11 @@ void check_dkms(void)
 		fine("dkms", "does not manage zenpmu here");
 		return;
 	}
-	if (readlink(text(DKMS_DIR "/kernel-%s-x86_64", release()), link,
+	if (readlink(text(DKMS_DIR "/kernel-%s-x86_64", kernel_release()), link,
 		     sizeof(link) - 1) < 0) {
 		advice("dkms", cure_build(),
 		       "has not built zenpmu for Linux %s",
-		       release());
+		       kernel_release());
 		return;
 	}
 	*strchrnul(link, '/') = '\0';
@@ -111,7 +102,7 @@ void check_dkms(void)
 		       link, loaded);
 	else
 		fine("dkms", "has installed version %s for Linux %s", link,
-		     release());
+		     kernel_release());
 }
 
 static bool secure_boot_is_on(void)

@@ -3,6 +3,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "../lib/packages.h"
 #include "checks.h"
 
 /* Everything that a fixed command line prints. */
@@ -32,7 +33,16 @@ static bool reaches_zenpmu(const char *event)
 	return false;
 }
 
-static void check_names(void)
+/* These take zenpmu/cycles/ for cpu's event, whatever names zenpmu offers. */
+static bool ignores_generic_names(const char *version)
+{
+	unsigned int minor;
+
+	return sscanf(version, "perf version 6.%u", &minor) == 1 && minor >= 5 &&
+	       minor <= 7;
+}
+
+static void check_names(const char *version)
 {
 	const char *names = driver_parameter("names") ?: "?";
 	const char *cure = cure_reload(strcmp(names, "alias") ? " names=alias" :
@@ -41,6 +51,10 @@ static void check_names(void)
 	if (driver_is_primary())
 		fine("names",
 		     "zenpmu is the cpu PMU, so every name reaches it");
+	else if (ignores_generic_names(version))
+		advice("names",
+		       "write zenpmu/zen_cycles/, zenpmu/zen_instructions/ and so on",
+		       "this perf silently counts zenpmu/cycles/ on cpu");
 	else if (!reaches_zenpmu("zenpmu/cycles/u"))
 		advice("names", cure,
 		       "with names=%s, this perf does not send zenpmu/cycles/ to zenpmu; zenpmu/zen_cycles/ always works",
@@ -60,11 +74,12 @@ void check_perf(const struct trial *trial)
 	char *version = output_of("perf --version");
 
 	if (strncmp(version, "perf version", strlen("perf version"))) {
-		advice("perf", "sudo apt install linux-perf",
+		advice("perf", cure_install_perf(),
 		       "no working perf is on the PATH");
 		return;
 	}
-	fine("perf", "%s", strsep(&version, "\n"));
+	*strchrnul(version, '\n') = '\0';
+	fine("perf", "%s", version);
 	if (trial->can_count)
-		check_names();
+		check_names(version);
 }

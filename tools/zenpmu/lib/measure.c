@@ -16,6 +16,7 @@
 
 #include "driver.h"
 #include "measure.h"
+#include "packages.h"
 
 #define PERF_WORDS_MAX	16
 
@@ -87,6 +88,7 @@ static pid_t start_perf(const struct measurement *m, char **words,
 	posix_spawn_file_actions_t actions;
 	posix_spawnattr_t attributes;
 	pid_t pid;
+	int error;
 
 	posix_spawn_file_actions_init(&actions);
 	if (output_is_json && !m->output)
@@ -95,10 +97,11 @@ static pid_t start_perf(const struct measurement *m, char **words,
 	posix_spawnattr_init(&attributes);
 	posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETSIGMASK);
 	posix_spawnattr_setsigmask(&attributes, mask);
-	errno = posix_spawnp(&pid, "perf", &actions, &attributes, words,
+	error = posix_spawnp(&pid, "perf", &actions, &attributes, words,
 			     environ);
-	if (errno)
-		fail("cannot run perf: %m. On Debian: sudo apt install linux-perf");
+	if (error)
+		fail("cannot run perf: %s. Run: %s", strerror(error),
+		     cure_install_perf());
 	return pid;
 }
 
