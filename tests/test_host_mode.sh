@@ -21,7 +21,7 @@ on_host() {
 }
 
 [[ -e $TEST_LIB/../runner ]] || skip_all "needs the source tree"
-plan 7
+plan 9
 make_sandbox "$TEST_LIB/../.."
 fixture counts host-safe 'plan 1
 	set_sysctl kernel.perf_event_paranoid 1
@@ -34,6 +34,9 @@ fixture hangs host-safe 'plan 1
 	set_sysctl kernel.perf_event_paranoid 1
 	background spin -s 1k
 	wait' '# timeout: 3'
+printf '%s\n' '#!/bin/sh' 'echo "the times of $*"' >"$SANDBOX/scripts/bench"
+chmod +x "$SANDBOX/scripts/bench"
+set_sysctl kernel.hostname secret-host
 set_sysctl kernel.nmi_watchdog 1
 set_sysctl kernel.perf_event_paranoid 2
 umount /sys/kernel/debug || bail "cannot unmount debugfs"
@@ -41,6 +44,11 @@ before=$(machine_state)
 
 check_eq "a host-safe test passes" "0: 4 passed, 0 failed" \
 	"$(on_host counts unsafe)" || diag "$(<"$TMP/output")"
+check_match "the report has the machine, each verdict and the benchmark" \
+	"model name: Emulated.*hypervisor: KVM.*kernel: [0-9].*ok +counts.*times of --host" \
+	"$(<"$TMP/build/host-report.txt")"
+check_empty "and no name of the host or a path" \
+	"$(grep -e secret-host -e ' /[a-z]' "$TMP/build/host-report.txt")"
 check "a rig-only test is left out" test ! -e "$TMP/ran"
 check_eq "the machine is as it was" "$before" "$(machine_state)"
 check_eq "a test that hangs is stopped" "1: 0 passed, 1 failed" "$(on_host hangs)"

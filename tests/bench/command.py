@@ -61,7 +61,7 @@ def _measure(options: argparse.Namespace) -> report.Report:
     jobs = list(dict.fromkeys(job for _, row in rows for job in row.jobs()))
 
     if options.host:
-        where = f"Linux {os.uname().release} on {os.uname().nodename}"
+        where = f"Linux {os.uname().release}, on this machine's PMU"
         results = machine.run_on_host(jobs)
     else:
         kernel, profile = options.kernel or "6.12", options.cpu or "zen4"
