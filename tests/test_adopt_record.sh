@@ -3,6 +3,7 @@
 # title: With adopt=samples, plain perf record comes through a stall whole
 # runs: rig-only
 # also: 6.1 latest
+# variants: throttle
 . "$(dirname "$0")/lib/driver.sh"
 . "$(dirname "$0")/lib/stall.sh"
 . "$(dirname "$0")/lib/adopt.sh"

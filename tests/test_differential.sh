@@ -5,7 +5,7 @@
 # also: 6.1 latest zen2
 . "$(dirname "$0")/lib/driver.sh"
 
-plan 16
+plan 20
 set_param adopt none
 set_param counters auto
 run_checks differential 30

@@ -3,7 +3,7 @@
 # title: perf record -a -g -m 8 loses nothing while it is stopped
 # runs: rig-only
 # also: 6.1 latest
-# variants: borrow
+# variants: borrow throttle
 . "$(dirname "$0")/lib/driver.sh"
 . "$(dirname "$0")/lib/stall.sh"
 

@@ -3,7 +3,7 @@
 # title: With no stall, a ring of two DWARF samples gives each its stack
 # runs: rig-only
 # also: 6.1 latest 6.1/borrow latest/borrow
-# variants: borrow
+# variants: borrow throttle
 #
 # Three quarters of such a ring are passed before perf has been woken.
 . "$(dirname "$0")/lib/driver.sh"

@@ -3,7 +3,7 @@
 # title: perf record -g and --call-graph dwarf find the callers
 # runs: host-safe
 # also: 6.1 latest
-# variants: borrow
+# variants: borrow throttle
 . "$(dirname "$0")/lib/driver.sh"
 . "$(dirname "$0")/lib/samples.sh"
 

@@ -3,7 +3,7 @@
 # title: perf record -F keeps its rate and gives a true profile
 # runs: host-safe
 # also: 6.1 latest zen2
-# variants: borrow
+# variants: borrow throttle
 . "$(dirname "$0")/lib/driver.sh"
 . "$(dirname "$0")/lib/samples.sh"
 

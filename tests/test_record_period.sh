@@ -3,7 +3,7 @@
 # title: perf record -c takes a sample for each period
 # runs: host-safe
 # also: 6.1 latest
-# variants: borrow
+# variants: borrow throttle
 . "$(dirname "$0")/lib/driver.sh"
 . "$(dirname "$0")/lib/samples.sh"
 

@@ -7,7 +7,7 @@
 # timeout: 3000
 . "$(dirname "$0")/lib/driver.sh"
 
-plan 16
+plan 20
 set_param adopt none
 set_param counters auto
 run_checks differential "${ZENPMU_TRIALS:-2000}"

@@ -2,6 +2,9 @@
 # SPDX-License-Identifier: GPL-2.0
 # title: zenpmu adopt, doctor and status tell the truth under each setting
 # runs: rig-only
+# fresh: yes
+#
+# doctor tells of every refusal since the load, so the module must be new.
 
 . "$(dirname "$0")/lib/driver.sh"
 . "$(dirname "$0")/lib/owner.sh"
@@ -91,6 +94,7 @@ test_dead() {
 
 need_tool
 plan 16
+load_module || bail "cannot load zenpmu"
 skip_kernel_symbols
 will_adopt
 test_refusals

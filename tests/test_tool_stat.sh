@@ -43,11 +43,11 @@ test_scaled() {
 	check_report "a scaled count has a bar, and says what it rests on" 0 \
 		'.events[1] | .state, .slices > 20, .longest_gap_ns > 1e6' \
 		"scaled true true"
-	check_range "the bar is wide, as the bursts demand" 10 100 \
+	check_range "the bar is wide, as the bursts demand" 15 70 \
 		"$(report '.events[1] | 100 * .margin / .count')"
-	# Twice a 95% interval, for a test that is not to fail by chance.
-	check_within "the truth is near" "$(report '.events[0].count')" \
-		"$(report '.events[1].count')" "$(report '2 * .events[1].margin')"
+	# A burst lasts many slices, so this is far more than chance needs.
+	check_within "the truth is near, and so inside the bar" \
+		"$(report '.events[0].count')" "$(report '.events[1].count')" 13%
 }
 
 # The rate of a steady loop is the same in every slice, but for the time that

@@ -39,7 +39,7 @@ unload_with_timer_queued() {
 	queued=$(grep -c perf_mux_hrtimer_handler /proc/timer_list)
 	check "the module unloads" unload_module
 	# On 6.1 they are the cpu driver's, and stay.
-	kernel_at_least 6.2 && ((queued -= $(nproc)))
+	has_shared_context || ((queued -= $(nproc)))
 	check_eq "and leaves no rotation timer of its own" "$queued" \
 		"$(grep -c perf_mux_hrtimer_handler /proc/timer_list)"
 }
@@ -58,7 +58,7 @@ check_eq "cpu samples afterwards" counts "$(try_event cpu sampling)"
 
 load_module || bail "cannot load zenpmu again"
 check_eq "a task's event counts" counts "$(try_event zenpmu task)"
-if kernel_at_least 6.2; then
+if ! has_shared_context; then
 	check "the module unloads after it" unload_module
 else
 	check_fails "which pins the module here" "in use" unload_module

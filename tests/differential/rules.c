@@ -23,28 +23,34 @@
 #define ALL		(1 << MODE_ALL)
 #define ANY		(OWN | BORROW | SAMPLES | ALL)
 
-/* Each is a row of docs/differences.md, and holds only in its modes. */
+/*
+ * Each is a row of docs/differences.md, and holds only in its modes. It may
+ * excuse only so many of a hundred events, or a fault could hide behind it.
+ */
 static const struct rule {
 	const char *name;
-	unsigned int modes;
+	unsigned int modes, percent;
 } rules[] = {
-	{ "unnamed_bits", OWN | BORROW },
-	{ "features", OWN | BORROW },
-	{ "idle", OWN | BORROW },
-	{ "outstaying", OWN | BORROW },
-	{ "unserved", ALL },
-	{ "shared", OWN | ALL },
-	{ "disabled_members", OWN | ALL },
-	{ "throttled", OWN | ALL },
-	{ "skid", OWN | BORROW | ALL },
-	{ "no_ring", OWN | BORROW | ALL },
+	{ "unnamed_bits", OWN | BORROW, 2 },
+	{ "features", OWN | BORROW, 5 },
+	{ "idle", OWN | BORROW, 2 },
+	{ "outstaying", OWN | BORROW, 1 },
+	{ "unserved", ALL, 2 },
+	{ "shared", OWN | ALL, 2 },
+	{ "disabled_members", OWN | ALL, 1 },
+	{ "throttled", OWN | ALL, 1 },
+	{ "skid", OWN | BORROW | ALL, 2 },
+	{ "no_ring", OWN | BORROW | ALL, 4 },
 	/* In these, two runs on cpu differ as well. */
-	{ "turns", ANY }, { "hidden_gap", ANY }, { "hidden_error", ANY },
-	{ "kernel_work", ANY }, { "children", ANY }, { "frequency", ANY },
+	{ "turns", ANY, 20 }, { "hidden_gap", ANY, 2 }, { "hidden_error", ANY, 1 },
+	{ "kernel_work", ANY, 15 }, { "children", ANY, 3 }, { "frequency", ANY, 4 },
 	/* The drain's, for a ring that stalls. */
-	{ "full_ring", ANY }, { "merged", ANY }, { "cut_stack", ANY },
-	{ "restamped", ANY },
+	{ "full_ring", ANY, 2 }, { "merged", ANY, 2 }, { "cut_stack", ANY, 2 },
+	{ "restamped", ANY, 2 },
 };
+
+/* So many uses more are chance, in a short run. */
+#define FEW_USES	3
 
 static struct score {
 	uint64_t uses[ARRAY_SIZE(rules)];
@@ -507,12 +513,18 @@ void trial_compare(const struct trial *trial, const struct outcome *cpu,
 void trial_check_agreement(enum mode mode)
 {
 	const char *name = mode_names[mode];
+	unsigned int overused = 0;
 
 	score = &scores[mode];
-	for (size_t i = 0; i < ARRAY_SIZE(rules); i++)
-		if (rules[i].modes & 1 << mode)
-			diag("%s: rule %s: %" PRIu64, name, rules[i].name,
-			     score->uses[i]);
+	for (size_t i = 0; i < ARRAY_SIZE(rules); i++) {
+		uint64_t most = FEW_USES + score->opens * rules[i].percent / 100;
+
+		if (score->uses[i])
+			diag("%s: rule %s: %" PRIu64 ", of at most %" PRIu64, name,
+			     rules[i].name, score->uses[i], most);
+		overused += score->uses[i] > most;
+	}
+	check_eq(0, overused, "%s: no rule excuses more than its share", name);
 	diag("%" PRIu64 " opens; with no leeway, %" PRIu64 " counts and %" PRIu64
 	     " sets of samples; %" PRIu64 " replays", score->opens,
 	     score->exact_counts, score->exact_samples, score->replayed);

@@ -49,6 +49,7 @@ calm_guest() {
 	# Or the checkout is written back in mid-test. That takes 13 ms from the
 	# one clock that the vCPUs share, and scaled counts come out wrong.
 	sync
+	! in_variant throttle || return 0
 	# An NMI that another vCPU's turn falls into looks slow, and the kernel
 	# would throttle the cpu driver's events, and so borrowed ones, for good.
 	put_back /proc/sys/kernel/perf_cpu_time_max_percent 0

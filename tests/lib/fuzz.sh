@@ -19,7 +19,7 @@ fuzz_round() {
 	check "round $1 leaves nothing behind" live_settles
 	check "and its books balance" books_balance
 	diag "$(tr '\n' ' ' <"$BOOKS/ledger")"
-	if kernel_at_least 6.2; then
+	if ! has_shared_context; then
 		check "no reference to the module is left" references_are 0
 		run_checks fuzz_driver "$1" reload
 	else
@@ -33,7 +33,7 @@ fuzz() {
 	local round early_reloads=0
 
 	# Linux 6.1 can reload only before the first event on a task.
-	kernel_at_least 6.2 || early_reloads=1
+	! has_shared_context || early_reloads=1
 	plan $(($1 * FUZZ_CHECKS + early_reloads))
 	load_module test_knobs=1 || bail "cannot load zenpmu"
 	set_sysctl kernel.perf_event_paranoid 0

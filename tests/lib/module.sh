@@ -56,6 +56,12 @@ kernel_at_least() {
 	((major * 1000 + minor >= ${1%.*} * 1000 + ${1#*.}))
 }
 
+# Linux 6.1 has one context for all hardware PMUs. Enterprise Linux 9 is older
+# by its number and has one for each, so this looks for the code.
+has_shared_context() {
+	! grep -qw free_epc_rcu /proc/kallsyms
+}
+
 has_perfmon_v2() {
 	[[ $(</proc/cpuinfo) == *" perfmon_v2 "* ]]
 }

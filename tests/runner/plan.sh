@@ -6,7 +6,7 @@
 
 KERNELS="6.1 6.12 latest debug"
 PROFILES="legacy zen2 zen4 zen5 hygon none stock"
-VARIANTS="borrow borrow-busy"
+VARIANTS="borrow borrow-busy throttle"
 DEFAULT_KERNEL=6.12
 DEFAULT_CPU=zen4
 DEBUG_SLOWDOWN=5
