@@ -125,6 +125,8 @@ first_boot() {
 	step verify zenpmu verify
 
 	step held modprobe -r zenpmu
+	# The rest of that script would have DKMS delete the module.
+	mount --bind /bin/true /usr/sbin/dkms
 	step prerm env DPKG_MAINTSCRIPT_PACKAGE=zenpmu-dkms \
 		/var/lib/dpkg/info/zenpmu-dkms.prerm remove
 	step released zenpmu adopt

@@ -133,7 +133,7 @@ rig_source_root()
 		builder=$(rig_root 6.12 "$RIG_BUILDER_PACKAGES,$compiler") &&
 		tree=$(rig_cached "linux-tree-$key${LLVM:+-clang}" \
 			"copying $1 (half a minute)" rig_copy_linux "$1") || exit
-	options=$(rig_options kernel ${LLVM:+clang})
+	options=$(rig_options kernel vendor ${LLVM:+clang})
 	rig_cached "root-source-$(rig_key "${stock##*/}" "${tree##*/}" "$options")" \
 		"building $1 (about seven minutes on two cores)" \
 		rig_make_source_root "$stock" "$builder" "$tree" "$options"
