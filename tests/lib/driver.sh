@@ -57,7 +57,8 @@ calm_guest() {
 	# that takes 200,000 instructions, and the next overflow has to wait.
 	put_back /sys/kernel/debug/x86/nmi_longest_ns $((10 ** 12))
 	# On the host's clock, a vCPU can stand still for much of any deadline.
-	[[ ${header[boot]} != *--parallel* ]] || export ZENPMU_SETTLE_SECONDS=20
+	[[ ${header[boot]} != *--parallel* ]] ||
+		export ZENPMU_SETTLE_SECONDS=20 ZENPMU_PARALLEL=1
 }
 
 # plan COUNT: the test's own checks, without the closing ones.

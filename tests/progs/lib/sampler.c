@@ -13,7 +13,8 @@ uint64_t usual_period(void)
 	static uint64_t period;
 
 	if (!period)
-		period = DEFAULT_PERIOD * (getenv("ZENPMU_RIG") ? 1 : 32);
+		period = DEFAULT_PERIOD * (!getenv("ZENPMU_RIG") ? 32 :
+					   getenv("ZENPMU_PARALLEL") ? 8 : 1);
 	return period;
 }
 

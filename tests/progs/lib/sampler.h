@@ -19,7 +19,10 @@ struct sampler {
 	struct ring_totals seen;
 };
 
-/* DEFAULT_PERIOD in the rig. Hardware is fast enough to be throttled at it. */
+/*
+ * DEFAULT_PERIOD on the rig's own clock. On a real one, with --parallel or on
+ * hardware, its NMIs would take more than their share of the time.
+ */
 uint64_t usual_period(void);
 void spin_periods(double periods);
 /* Instructions in user mode, one sample every usual_period(). */

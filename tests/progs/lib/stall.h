@@ -17,10 +17,10 @@
 #define SAMPLE_SIZE	56
 #define RINGFUL		(STALL_PAGES * 4096 / SAMPLE_SIZE)
 /*
- * On the host's clock, an NMI lasts a third of a usual period or more, and the
- * driver may lengthen the next. Periods of this many leave the limit far off.
+ * On the host's clock an NMI can be held up for long, and the driver may then
+ * lengthen the next period. Periods of this many leave the limit far off.
  */
-#define UNTHROTTLED	8
+#define UNTHROTTLED	3
 /* How long anything may take that only a broken driver never finishes. */
 #define PATIENCE_MS	20000
 
