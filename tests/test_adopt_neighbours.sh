@@ -2,7 +2,7 @@
 # SPDX-License-Identifier: GPL-2.0
 # title: Adoption gets on with other modules' hooks, and the watchdog stays alive
 # runs: native
-# also: 6.1 latest
+# matrix: 6.1 latest
 # only: all
 # timeout: 600
 . "$(dirname "$0")/lib/ktap.sh"

@@ -2,7 +2,7 @@
 # SPDX-License-Identifier: GPL-2.0
 # title: With adopt=samples, each kind of recording comes through a stall whole
 # runs: rig-only
-# also: 6.1 latest
+# matrix: 6.1 latest
 # only: all
 . "$(dirname "$0")/lib/driver.sh"
 . "$(dirname "$0")/lib/stall.sh"

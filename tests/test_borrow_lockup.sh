@@ -2,7 +2,7 @@
 # SPDX-License-Identifier: GPL-2.0
 # title: The watchdog still fires on a locked-up CPU while zenpmu borrows
 # runs: native
-# also: 6.1 latest
+# matrix: 6.1 latest
 # only: all
 # timeout: 600
 #

@@ -2,7 +2,7 @@
 # SPDX-License-Identifier: GPL-2.0
 # title: CMake and plain Kbuild build the module from a fresh clone
 # runs: native
-# also: 6.1 latest
+# matrix: 6.1 latest
 # timeout: 1200
 
 . "$(dirname "$0")/lib/ktap.sh"

@@ -3,7 +3,7 @@
 # title: A virtual PMU that does not work is refused, with the reason
 # runs: rig-only
 # fresh: yes
-# also: 6.1 latest zen2
+# matrix: 6.1 latest zen2
 #
 # Loading writes no register, so the first open finds these faults. The events
 # belong to a CPU, since a task's would pin the module on Linux 6.1.

@@ -2,7 +2,7 @@
 # SPDX-License-Identifier: GPL-2.0
 # title: DKMS installs, follows a kernel upgrade and a module upgrade, and removes
 # runs: native
-# also: 6.1
+# matrix: 6.1
 # only: all
 # timeout: 1500
 #

@@ -3,7 +3,7 @@
 # title: However perf record reads and writes, its workload may exit in a stall
 # runs: rig-only
 # only: all
-# also: latest/borrow
+# matrix: latest/borrow
 . "$(dirname "$0")/lib/driver.sh"
 . "$(dirname "$0")/lib/stall.sh"
 . "$(dirname "$0")/lib/endings.sh"

@@ -3,7 +3,7 @@
 # title: However perf record reads and writes, Ctrl-C in a stall loses nothing
 # runs: rig-only
 # only: all
-# also: 6.1/borrow
+# matrix: 6.1/borrow
 . "$(dirname "$0")/lib/driver.sh"
 . "$(dirname "$0")/lib/stall.sh"
 . "$(dirname "$0")/lib/endings.sh"

@@ -2,7 +2,7 @@
 # SPDX-License-Identifier: GPL-2.0
 # title: perf record gets all the weight when it wakes after its workload
 # runs: rig-only
-# also: 6.1 latest
+# matrix: 6.1 latest
 # variants: borrow
 . "$(dirname "$0")/lib/driver.sh"
 . "$(dirname "$0")/lib/stall.sh"

@@ -3,7 +3,7 @@
 # title: However perf record -a reads and writes, it goes on whole after a stall
 # runs: rig-only
 # only: all
-# also: 6.1
+# matrix: 6.1
 . "$(dirname "$0")/lib/driver.sh"
 . "$(dirname "$0")/lib/stall.sh"
 . "$(dirname "$0")/lib/endings.sh"

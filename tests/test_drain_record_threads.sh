@@ -3,7 +3,7 @@
 # title: perf record -p on 1,000 threads keeps the busy ones' samples in a stall
 # runs: rig-only
 # only: all
-# also: 6.1/borrow
+# matrix: 6.1/borrow
 # timeout: 400
 . "$(dirname "$0")/lib/driver.sh"
 . "$(dirname "$0")/lib/stall.sh"

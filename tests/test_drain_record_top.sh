@@ -3,7 +3,7 @@
 # title: perf top shows what ran while it was stopped
 # runs: rig-only
 # only: all
-# also: 6.1/borrow latest
+# matrix: 6.1/borrow latest
 . "$(dirname "$0")/lib/driver.sh"
 . "$(dirname "$0")/lib/stall.sh"
 . "$(dirname "$0")/lib/top.sh"

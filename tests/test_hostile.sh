@@ -3,7 +3,8 @@
 # title: Counts and samples are right under random faults of the hardware
 # runs: rig-only
 # fresh: yes
-# also: 6.1 latest legacy zen2
+# also: legacy zen2
+# matrix: 6.1 latest
 . "$(dirname "$0")/lib/driver.sh"
 . "$(dirname "$0")/lib/hostile.sh"
 

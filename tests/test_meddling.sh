@@ -2,7 +2,8 @@
 # SPDX-License-Identifier: GPL-2.0
 # title: A foreign write, a switch of SVM or a failing PMU is noticed and said
 # runs: rig-only
-# also: 6.1 latest zen2
+# also: latest
+# matrix: 6.1 zen2
 . "$(dirname "$0")/lib/driver.sh"
 
 plan 35

@@ -3,7 +3,8 @@
 # title: The emulated PMU satisfies mainline's driver
 # runs: rig-only
 # fresh: yes
-# also: 6.1 latest legacy zen2 zen5 hygon
+# also: 6.1 latest zen2
+# matrix: legacy zen5 hygon
 #
 # zenpmu plays no part here. Every other test in the rig relies on the model,
 # so the model answers to a driver that is known to work on real processors.

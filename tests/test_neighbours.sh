@@ -2,7 +2,7 @@
 # SPDX-License-Identifier: GPL-2.0
 # title: Slow NMIs, a handler that panics, IBS and the next kernel do no harm
 # runs: native
-# also: latest
+# matrix: latest
 # only: all
 # timeout: 300
 #

@@ -2,7 +2,7 @@
 # SPDX-License-Identifier: GPL-2.0
 # title: Hotplug, a close, a switch and a busy mm do no harm at the worst moment
 # runs: native
-# also: 6.1 latest
+# matrix: 6.1 latest
 # only: all
 # timeout: 600
 #

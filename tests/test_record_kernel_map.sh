@@ -2,7 +2,7 @@
 # SPDX-License-Identifier: GPL-2.0
 # title: A system-wide recording maps the kernel, and its samples have symbols
 # runs: host-safe
-# also: 6.1 latest
+# matrix: 6.1 latest
 . "$(dirname "$0")/lib/driver.sh"
 . "$(dirname "$0")/lib/samples.sh"
 

@@ -2,7 +2,7 @@
 # SPDX-License-Identifier: GPL-2.0
 # title: A recording whose group first fails to start is complete
 # runs: rig-only
-# also: 6.1 latest
+# matrix: 6.1 latest
 # timeout: 400
 . "$(dirname "$0")/lib/driver.sh"
 . "$(dirname "$0")/lib/samples.sh"

@@ -2,7 +2,7 @@
 # SPDX-License-Identifier: GPL-2.0
 # title: Rotation, evictions and closes hold on parallel CPUs
 # runs: rig-only
-# also: 6.1 latest zen2
+# matrix: 6.1 latest zen2
 # boot: --parallel --smp 4
 . "$(dirname "$0")/lib/driver.sh"
 

@@ -2,7 +2,7 @@
 # SPDX-License-Identifier: GPL-2.0
 # title: zenpmu adopt moves the watchdog, at once or when older events have gone
 # runs: rig-only
-# also: 6.1 latest
+# matrix: 6.1 latest
 
 . "$(dirname "$0")/lib/driver.sh"
 . "$(dirname "$0")/lib/adopt.sh"

@@ -2,7 +2,7 @@
 # SPDX-License-Identifier: GPL-2.0
 # title: The zenpmu command links statically, and installs with its manual
 # runs: native
-# also: 6.1
+# matrix: 6.1
 # only: all
 # timeout: 600
 

@@ -3,7 +3,7 @@
 # title: zenpmu doctor finds why nothing is counted, and its cures work
 # runs: rig-only
 # fresh: yes
-# also: latest
+# matrix: latest
 
 . "$(dirname "$0")/lib/driver.sh"
 . "$(dirname "$0")/lib/tool.sh"

@@ -2,7 +2,7 @@
 # SPDX-License-Identifier: GPL-2.0
 # title: zenpmu verify tells whole recordings from cut, changed and foreign ones
 # runs: native
-# also: 6.1
+# matrix: 6.1
 # timeout: 600
 
 . "$(dirname "$0")/lib/ktap.sh"

@@ -2,7 +2,7 @@
 # SPDX-License-Identifier: GPL-2.0
 # title: zenpmu stat gives counts, ratios, and error bars that cover the truth
 # runs: rig-only
-# also: 6.1 latest
+# matrix: 6.1 latest
 # timeout: 400
 
 . "$(dirname "$0")/lib/driver.sh"

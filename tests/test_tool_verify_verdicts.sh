@@ -3,7 +3,7 @@
 # title: zenpmu verify tells misleading recordings from sound ones
 # runs: rig-only
 # only: all
-# also: 6.1 latest
+# matrix: 6.1 latest
 # timeout: 600
 # variants: borrow
 

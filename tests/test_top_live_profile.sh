@@ -2,7 +2,7 @@
 # SPDX-License-Identifier: GPL-2.0
 # title: perf top shows a live profile
 # runs: rig-only
-# also: 6.1 latest 6.1/borrow latest/borrow 6.1/borrow-busy latest/borrow-busy
+# matrix: 6.1 latest 6.1/borrow latest/borrow 6.1/borrow-busy latest/borrow-busy
 # variants: borrow borrow-busy
 . "$(dirname "$0")/lib/driver.sh"
 . "$(dirname "$0")/lib/samples.sh"

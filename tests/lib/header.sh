@@ -11,7 +11,7 @@ read_header() {
 	local line key
 
 	header=([title]="" [runs]="" [boot]="" [fresh]=no [module]="" [also]=""
-		[variants]="" [only]="" [timeout]=180)
+		[variants]="" [matrix]="" [only]="" [timeout]=180)
 	while IFS= read -r line && [[ $line == "#"* ]]; do
 		# The keys end at the first empty comment line after the title.
 		[[ $line != "#" || -z ${header[title]} ]] || break

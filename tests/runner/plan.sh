@@ -82,6 +82,7 @@ add_runs() {
 		add_run "$1" "$target"
 	done
 	[[ -z $only_kernel$only_cpu ]] || return 0
+	[[ -z $matrix && $mode != soak ]] || header[also]+=" ${header[matrix]}"
 	for target in ${header[also]}; do
 		add_run "$1" "$target"
 	done

@@ -75,7 +75,7 @@ rig_kernel_root()
 		rig_debian_root "$1" trixie "${latest:-$RIG_LATEST}"
 	elif [[ $1 == debug ]]; then
 		rig_debug_root
-	elif [[ $1 =~ ^[0-9]+\.[0-9]+(-rt|-cloud)?$ ]]; then
+	elif [[ $1 =~ ^[6-9]\.[0-9]+(-rt|-cloud)?$ ]]; then
 		rig_debian_root "$1" trixie "$1"
 	elif [[ -d $1 ]]; then
 		rig_source_root "$(realpath -- "$1")"
