@@ -99,7 +99,7 @@ static int hold_interrupt(struct kprobe *probe, struct pt_regs *regs)
 /* After event_init, and before the core takes ctx->mutex to add the event. */
 DEFINE_POINT(open, "security_perf_event_alloc", hold_divert);
 /* After the core has waited for the event's irq_work; it still has its ring. */
-DEFINE_POINT(close, "security_perf_event_free", hold_divert);
+DEFINE_POINT(close, "ring_buffer_attach", hold_divert);
 /* With mmap_lock held for writing. */
 DEFINE_POINT(mprotect, "security_file_mprotect", hold_divert);
 /* In any event's irq_work. */
