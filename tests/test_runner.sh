@@ -20,7 +20,7 @@ verdict() {
 balance() {
 	local terms=(
 		accepted=10 emitted=4 merged=2 filtered=1 dropped=2 queued=1
-		dropped_no_ring=2 borrowed=0 counted=15 period_emitted=5
+		dropped_no_ring=2 borrowed=0 adopted=0 counted=15 period_emitted=5
 		period_filtered=4 period_dropped=3 period_queued=2
 		period_unfinished=1
 	)
