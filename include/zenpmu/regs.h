@@ -102,7 +102,16 @@ static __always_inline u64 zenpmu_regs_read_ctr(unsigned int idx)
 }
 
 /* A write returns -EIO if it faults. */
-int zenpmu_regs_write_ctr(unsigned int idx, u64 raw);
+static inline int zenpmu_regs_write_ctr(unsigned int idx, u64 raw)
+{
+	return wrmsrq_safe(zenpmu_regs_ctr_msr(idx), raw);
+}
+
+static inline int zenpmu_regs_write_global(u32 msr, u64 value)
+{
+	return zenpmu_hw.has_globals ? wrmsrq_safe(msr, value) : 0;
+}
+
 int zenpmu_regs_write_ctl(unsigned int idx, u64 ctl);
 bool zenpmu_regs_ctl_holds(unsigned int idx, u64 ctl, u64 ignored);
 
@@ -110,7 +119,12 @@ bool zenpmu_regs_ctl_holds(unsigned int idx, u64 ctl, u64 ignored);
 unsigned long zenpmu_regs_read_gates(void);
 int zenpmu_regs_write_gates(unsigned long counters);
 unsigned long zenpmu_regs_read_overflows(void);
-int zenpmu_regs_clear_overflows(unsigned long counters);
+
+static inline int zenpmu_regs_clear_overflows(unsigned long counters)
+{
+	return zenpmu_regs_write_global(MSR_AMD64_PERF_CNTR_GLOBAL_STATUS_CLR,
+					counters);
+}
 
 /* Switches every counter off, and clears its overflow. */
 int zenpmu_regs_wipe(void);

@@ -7,11 +7,6 @@
 
 struct zenpmu_hw zenpmu_hw __read_mostly;
 
-int zenpmu_regs_write_ctr(unsigned int idx, u64 raw)
-{
-	return wrmsrq_safe(zenpmu_regs_ctr_msr(idx), raw);
-}
-
 int zenpmu_regs_write_ctl(unsigned int idx, u64 ctl)
 {
 	return wrmsrq_safe(zenpmu_regs_ctl_msr(idx), ctl);
@@ -35,11 +30,6 @@ static unsigned long zenpmu_regs_read_global(u32 msr)
 	return value & zenpmu_regs_all();
 }
 
-static int zenpmu_regs_write_global(u32 msr, u64 value)
-{
-	return zenpmu_hw.has_globals ? wrmsrq_safe(msr, value) : 0;
-}
-
 unsigned long zenpmu_regs_read_gates(void)
 {
 	return zenpmu_regs_read_global(MSR_AMD64_PERF_CNTR_GLOBAL_CTL);
@@ -54,12 +44,6 @@ int zenpmu_regs_write_gates(unsigned long counters)
 unsigned long zenpmu_regs_read_overflows(void)
 {
 	return zenpmu_regs_read_global(MSR_AMD64_PERF_CNTR_GLOBAL_STATUS);
-}
-
-int zenpmu_regs_clear_overflows(unsigned long counters)
-{
-	return zenpmu_regs_write_global(MSR_AMD64_PERF_CNTR_GLOBAL_STATUS_CLR,
-					counters);
 }
 
 int zenpmu_regs_wipe(void)

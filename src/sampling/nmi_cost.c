@@ -16,7 +16,7 @@
 #include <zenpmu/nmi_cost.h>
 #include <zenpmu/regs.h>
 
-#define BATCH		256
+#define BATCH		512
 /* So many NMIs may pass the irq_work, where interrupts are off for a moment. */
 #define PATIENCE	16
 /* We assume about 1 us at least, and do not measure while 16 would be harmless. */

@@ -6,17 +6,12 @@
  */
 #include <asm/tsc.h>
 
-#include <zenpmu/nmi_cost.h>
 #include <zenpmu/params.h>
 #include <zenpmu/parent.h>
 #include <zenpmu/throttle.h>
 
 /* The limits hold on average, with this much credit for a burst. */
 #define BURST_MS	4
-/* NMIs may take a quarter of a CPU. */
-#define TIME_FACTOR	4
-/* An NMI that took longer than 250 us was held up by an SMI or a hypervisor. */
-#define MAX_CHARGE_MS	1
 /*
  * A period that is lengthened for a limit (ze->stretch) grows by at most this
  * factor at each overflow. Otherwise one odd reading could make it so long that
@@ -24,7 +19,7 @@
  */
 #define MAX_GROWTH	16
 
-static DEFINE_PER_CPU(struct zenpmu_limiter, nmi_time);
+DEFINE_PER_CPU(struct zenpmu_limiter, zenpmu_nmi_time);
 
 /*
  * For an event with attr.freq. The core adjusts its period at each tick, but
@@ -79,7 +74,7 @@ void zenpmu_throttle_pace(struct perf_event *event, u64 weight, u64 tsc)
 	zenpmu_limiter_charge(&ze->rate, tsc,
 			      second / READ_ONCE(zenpmu_params.max_sample_rate));
 	wait = max(zenpmu_limiter_wait(&ze->rate, burst),
-		   zenpmu_limiter_wait(this_cpu_ptr(&nmi_time), burst));
+		   zenpmu_limiter_wait(this_cpu_ptr(&zenpmu_nmi_time), burst));
 	if (likely(!wait && !ze->stretch))
 		return;
 
@@ -87,15 +82,4 @@ void zenpmu_throttle_pace(struct perf_event *event, u64 weight, u64 tsc)
 		zenpmu_throttle_next_stretch(event, weight, elapsed, wait);
 	if (ze->stretch)
 		zenpmu_ledger_add(&ze->ledger, ZENPMU_THROTTLED, 1);
-}
-
-void zenpmu_throttle_charge(u64 start)
-{
-	struct zenpmu_limiter *limiter = this_cpu_ptr(&nmi_time);
-	u64 spent = zenpmu_nmi_cost(zenpmu_limiter_elapsed(limiter, start));
-
-	spent += rdtsc() - start;
-	zenpmu_limiter_charge(limiter, start,
-			      min(spent * TIME_FACTOR,
-				  (u64)tsc_khz * MAX_CHARGE_MS));
 }
