@@ -155,12 +155,12 @@ bool zenpmu_selftest_nmi(void)
 	return true;
 }
 
-static bool zenpmu_selftest_try_overflow(void)
+static bool zenpmu_selftest_try_overflow(u64 period)
 {
 	unsigned long flags;
 	bool heard;
 
-	zenpmu_regs_write_ctr(0, -TEST_PERIOD & ZENPMU_COUNTER_MASK);
+	zenpmu_regs_write_ctr(0, -period & ZENPMU_COUNTER_MASK);
 	WRITE_ONCE(awaited_cpu, smp_processor_id());
 	heard = zenpmu_selftest_run_until(1, TEST_CTL | ZENPMU_CTL_INT,
 					  zenpmu_selftest_has_interrupted);
@@ -189,7 +189,7 @@ static bool zenpmu_selftest_try_interrupts(void)
 
 	zenpmu_regs_route_nmi();
 	for (try = 0; try < TEST_NMI_TRIES && !heard; try++)
-		heard = zenpmu_selftest_try_overflow();
+		heard = zenpmu_selftest_try_overflow(TEST_PERIOD);
 	zenpmu_regs_check_route();
 	return heard;
 }

@@ -58,6 +58,8 @@ static void zenpmu_nmi_cost_check(struct irq_work *work)
 	    READ_ONCE(cost->until_check) < -PATIENCE) {
 		for (i = 0; i < TIMINGS; i++)
 			shortest = min(shortest, zenpmu_nmi_cost_time_one(cost));
+		/* A margin, for the NMIs of these timings and for bursts. */
+		shortest += shortest / 16;
 		WRITE_ONCE(cost->outside, max_t(u64, shortest, LEAST_COST));
 	}
 	cost->checked_at = rdtsc();
