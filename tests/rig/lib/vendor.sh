@@ -5,16 +5,21 @@
 # headers are where its packages put them: on this machine, or under the
 # directory into which those were unpacked.
 
+# rig_bytes FILE OFFSET COUNT: as text.
+rig_bytes()
+{
+	dd if="$1" bs=1 skip=$(($2)) count="$3" status=none | tr '\0' ' '
+}
+
 # rig_image_release IMAGE: a bzImage's header points to the text of its version.
 rig_image_release()
 {
-	local offset
+	local version
 
-	[[ $(tail -c +$((0x202 + 1)) "$1" | head -c 4 | tr -d '\0') == HdrS ]] ||
+	[[ $(rig_bytes "$1" 0x202 4) == HdrS ]] ||
 		rig_die "$1 is not an x86 kernel's image"
-	offset=$(od -A n -t u2 -j 0x20e -N 2 "$1")
-	tail -c +$((0x200 + offset + 1)) "$1" | head -c 128 |
-		tr '\0' ' ' | cut -d ' ' -f 1 | head -n 1
+	version=$(rig_bytes "$1" "0x200 + $(od -A n -t u2 -j 0x20e -N 2 "$1")" 128)
+	echo "${version%% *}"
 }
 
 # rig_find_modules IMAGE RELEASE: print the directory of its modules.
