@@ -10,7 +10,7 @@
 . "$(dirname "$0")/lib/cleanup.sh"
 . "$(dirname "$0")/lib/native.sh"
 
-COMMANDS=(adopt doctor verify stat topdown status)
+COMMANDS=(adopt doctor verify expand stat topdown status)
 clone=$TMP/zenpmu
 prefix=$TMP/usr
 PATH=$prefix/bin:$PATH
@@ -83,7 +83,8 @@ accepted_mistakes() {
 
 	for words in "" nonesuch "doctor x" "status --nonesuch" "verify a -" \
 		"verify --receipt" "verify --save -" stat "stat -a -p 1" \
-		"stat -p me" "topdown -l 3 true" "adopt some" "adopt all none"; do
+		"stat -p me" "topdown -l 3 true" "adopt some" "adopt all none" \
+		"expand a" "expand a -" "expand -g 0 a b" "expand -g 2x a b"; do
 		# shellcheck disable=SC2086 # a command line
 		zenpmu $words </dev/null >"$TMP/out" 2>"$TMP/err"
 		[[ $? == 2 && -s $TMP/err && ! -s $TMP/out ]] || echo "'$words'"

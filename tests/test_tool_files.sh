@@ -5,20 +5,8 @@
 # matrix: 6.1
 # timeout: 600
 
-. "$(dirname "$0")/lib/ktap.sh"
-. "$(dirname "$0")/lib/cleanup.sh"
-. "$(dirname "$0")/lib/tool.sh"
+. "$(dirname "$0")/lib/recordings.sh"
 
-if [[ -z ${KVER:-} ]]; then
-	. "$(dirname "$0")/lib/native.sh"
-	use_kernel "${ZENPMU_KERNEL:=6.12}"
-	rig_build "$ROOT" "$TMP" || bail "the build failed"
-	rig_native ro "$ROOT" env PATH="$TMP/bin:/usr/bin" "$(realpath "$0")"
-	exit
-fi
-
-RECORDINGS=$(realpath "$(dirname "$0")/lib/recordings.py")
-cp -r "$(dirname "$0")"/data/recordings/* "$TMP" && cd "$TMP" || exit
 VERDICT='.verdict, .source, .problems[].code'
 
 # patch_bytes FILE OLD NEW: Python literals of equal length.
@@ -31,12 +19,6 @@ sys.stdout.buffer.write(open('$1', 'rb').read().replace(b'$2', b'$3'))"
 with_ledger() {
 	sed -E "$1" events >altered
 	tool verify --ledger altered plain
-}
-
-# make_up KIND ARGUMENT...: see recordings.py.
-make_up() {
-	rm -f "$1" "$1".*
-	python3 "$RECORDINGS" "$@" || bail "cannot make $*"
 }
 
 # with_words WORDS ARGUMENT...: verify against "lines", with those words added.
@@ -246,17 +228,6 @@ test_rate_limits() {
 		"$VERDICT, .events[].paused_share" "incomplete file coverage null"
 }
 
-# The samples that perf script names otherwise than "truth", and their weight.
-misnamed_by_perf() {
-	local file
-
-	for file in names.*; do
-		perf script -i "$file" -F comm,period,ip,dso 2>/dev/null
-	done | awk 'NR == FNR { truth[$2] = $1 $3; left++; next }
-		{ left-- } truth[$2] != $1 $4 { samples++; weight += $2 }
-		END { if (!left) print samples + 0, weight + 0 }' truth -
-}
-
 test_names() {
 	local unnamed='.events[] | .unnamed_samples, .unnamed_weight'
 	local version files seed ours perfs
@@ -269,7 +240,7 @@ test_names() {
 			make_up names "$seed" "$version" "$files" 5
 			tool verify names.*
 			ours+="$status $(report "$unnamed"), "
-			perfs+="1 $(misnamed_by_perf), "
+			perfs+="1 $(misnamed_by_perf names.*), "
 		done
 		check_eq "$files file(s): late samples lose the names that perf script loses" \
 			"$perfs" "$ours"
@@ -278,7 +249,7 @@ test_names() {
 	make_up names 1 "$version" 1 1
 	tool verify names.0
 	check_report "samples that are one round late lose none" 0 \
-		"$VERDICT, ($unnamed)" "complete file $(misnamed_by_perf)"
+		"$VERDICT, ($unnamed)" "complete file $(misnamed_by_perf names.*)"
 }
 
 # A search of the lines for each id would take minutes.
@@ -345,17 +316,6 @@ test_hostile_name() {
 		'\x1b[2J\x0a\xff"é\xe2\x80\xaeuctions/u'
 	check_match "and on the terminal" $'\n''\\x1b\[2J\\x0a' \
 		"$(zenpmu verify named)"
-}
-
-# The stream "pipe", followed by so many MiB of copies of one of its samples.
-long_stream() {
-	python3 -c "import struct, sys
-data, at = open('pipe', 'rb').read(), 16
-while (header := struct.unpack_from('IHH', data, at))[0] != 9:
-    at += header[2]
-sys.stdout.buffer.write(data)
-for _ in range($1):
-    sys.stdout.buffer.write(data[at:at + header[2]] * (2**20 // header[2]))"
 }
 
 test_streaming() {

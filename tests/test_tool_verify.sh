@@ -70,6 +70,10 @@ test_stalls() {
 	diag "$(report '.warnings[].message')"
 	check_ge "and still cover the count" 99 \
 		"$(report '.events[0].coverage * 100')"
+	tool expand --force "$DATA" "$TMP/expanded"
+	check_eq "expanded, they are one sample for each period again" \
+		$(($(ledger_delta period_emitted) / 200000)) \
+		"$(perf script -i "$TMP/expanded" -F period | grep -cw 200000)"
 
 	stalled_record zenpmu/instructions,steady/u
 	check_report "dropped samples are missing" 1 \
@@ -94,7 +98,7 @@ test_cpu() {
 }
 
 need_tool
-plan 15
+plan 16
 skip_kernel_symbols
 stay_on_one_cpu
 test_formats

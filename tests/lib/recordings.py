@@ -1,5 +1,5 @@
 # SPDX-License-Identifier: GPL-2.0
-"""Writes recordings that no real run gives at will, for zenpmu verify.
+"""Writes recordings that no real run gives at will, for the zenpmu command.
 
 usage: recordings.py KIND ARGUMENT...
 
@@ -15,7 +15,7 @@ MMAP, COMM, EXIT, THROTTLE, UNTHROTTLE, FORK, SAMPLE = 1, 3, 4, 5, 6, 7, 9
 LOST_SAMPLES = 13
 FINISHED_ROUND = struct.pack('IHH', 68, 0, 8)
 USER, COMM_EXEC = 2, 1 << 13
-IP, TID, TIME, PERIOD = 1, 2, 4, 1 << 8
+IP, TID, TIME, READ, PERIOD = 1, 2, 4, 1 << 4, 1 << 8
 FREQ, SAMPLE_ID_ALL = 1 << 10, 1 << 18
 PMU_TYPE = 42
 PAGE = 4096
@@ -246,6 +246,26 @@ def pauses(ticks: str, paused_ticks: str, mode: str) -> None:
     header.write('pauses', records)
 
 
+def frequency(grain: str) -> None:
+    """Thread 1 runs for 300 ms at 1,000 Hz, after its period has settled. Then
+    thread 2 runs for 1,200, and so many of its samples are merged into one."""
+    dice, step = random.Random(1), int(grain)
+    records = [sample(START - 900 + n, 10 ** n) for n in range(5)]
+    records += [sample(START + n * MS, dice.randint(950000, 1050000))
+                for n in range(300)]
+    records += [sample((n + dice.randrange(step)) * MS + START,
+                       step * dice.randint(950000, 1050000), 2, 2)
+                for n in range(300, 1500, step)]
+    Header(flags=FREQ).write('frequency', records)
+
+
+def group_read() -> None:
+    """A merged sample that has read its counter."""
+    body = sample(START, 5000)[8:] + struct.pack('Q', 5000)
+    Header(fields=IP | TID | TIME | PERIOD | READ).write(
+        'group_read', [record(SAMPLE, USER, body)])
+
+
 def crowd(count: str) -> None:
     """So many ids and threads with a sample each, and their ledger."""
     ids = range(1, int(count) + 1)
@@ -258,7 +278,8 @@ def crowd(count: str) -> None:
             for n in ids)
 
 
-KINDS: list[Callable[..., None]] = [names, periods, skipping, pauses, crowd]
+KINDS: list[Callable[..., None]] = [names, periods, skipping, pauses,
+                                    frequency, group_read, crowd]
 
 if __name__ == '__main__':
     {kind.__name__: kind for kind in KINDS}[sys.argv[1]](*sys.argv[2:])

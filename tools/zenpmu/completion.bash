@@ -55,13 +55,14 @@ _zenpmu() {
 	else
 		case $command:$3 in
 		stat:-e | stat:--event) _zenpmu_offer_events "$word" ;;
+		expand:-g | expand:--max-growth) ;;
 		adopt:*) _zenpmu_offer "$word" -W "none samples all" ;;
 		topdown:-l | topdown:--level) _zenpmu_offer "$word" -W "1 2" ;;
 		*:-p | *:--pid)
 			pids=(/proc/[0-9]*)
 			_zenpmu_offer "$word" -W "${pids[*]##*/}"
 			;;
-		verify:* | *:-o | *:--output) _zenpmu_offer_files "$word" ;;
+		verify:* | expand:* | *:-o | *:--output) _zenpmu_offer_files "$word" ;;
 		esac
 	fi
 }

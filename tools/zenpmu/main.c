@@ -9,6 +9,7 @@ static const struct command *const commands[] = {
 	&adopt_command,
 	&doctor_command,
 	&verify_command,
+	&expand_command,
 	&stat_command,
 	&topdown_command,
 	&status_command,

@@ -23,7 +23,7 @@ struct command {
 };
 
 extern const struct command adopt_command, doctor_command, verify_command,
-	stat_command, topdown_command, status_command;
+	expand_command, stat_command, topdown_command, status_command;
 
 /* getopt_long(), with the common options and all mistakes dealt with. */
 int next_option(const struct command *command, int argc, char **argv);

@@ -6,6 +6,7 @@
 #include <wchar.h>
 
 #include "output.h"
+#include "progress.h"
 
 bool output_is_json;
 static FILE *report_file;
@@ -55,6 +56,7 @@ void fail(const char *format, ...)
 	va_start(args, format);
 	message = vtext(format, args);
 	va_end(args);
+	progress_clear();
 	fprintf(stderr, "zenpmu: %s\n", printable(message));
 	if (output_is_json) {
 		report = must(json_object_new_object());

@@ -110,16 +110,15 @@ static void parse_cpu_caps(struct recording *rec, struct cursor *data)
 	}
 }
 
-/* By perf's number for the feature. */
 static void (*const parsers[])(struct recording *rec, struct cursor *data) = {
-	[3] = parse_host,
-	[4] = parse_kernel,
-	[5] = parse_perf_version,
-	[11] = parse_command_line,
-	[12] = parse_names,
-	[16] = parse_pmus,
-	[24] = parse_directory,
-	[28] = parse_cpu_caps,
+	[FEATURE_HOSTNAME] = parse_host,
+	[FEATURE_OSRELEASE] = parse_kernel,
+	[FEATURE_VERSION] = parse_perf_version,
+	[FEATURE_CMDLINE] = parse_command_line,
+	[FEATURE_EVENT_DESC] = parse_names,
+	[FEATURE_PMU_MAPPINGS] = parse_pmus,
+	[FEATURE_DIR_FORMAT] = parse_directory,
+	[FEATURE_CPU_PMU_CAPS] = parse_cpu_caps,
 };
 
 bool feature_is_wanted(uint64_t feature)

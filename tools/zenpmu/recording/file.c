@@ -1,9 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-/*
- * perf's three containers. A pipe is a short header and then records. A file
- * has a table of events, the records, and after them a table of features. A
- * directory has such a file, "data", and bare records in data.0, data.1...
- */
+/* Reading perf's containers, which format.h describes. */
 #include <dirent.h>
 #include <errno.h>
 #include <fcntl.h>
@@ -13,25 +9,8 @@
 
 #include "internal.h"
 
-#define FEATURES	256
 /* Eight million perf ids. A table that claims more is damaged. */
 #define TABLE_MAX	(64 << 20)
-
-struct section {
-	uint64_t offset, size;
-};
-
-struct pipe_header {
-	char magic[8];
-	uint64_t size;
-};
-
-struct file_header {
-	struct pipe_header start;
-	uint64_t event_size;	/* an attribute, and the section of its ids */
-	struct section events, records, unused;
-	uint8_t features[FEATURES / 8];
-};
 
 struct file {
 	struct recording *rec;
@@ -118,6 +97,7 @@ static void *load(struct file *file, struct section section,
 
 static int read_event(struct file *file, struct cursor entry)
 {
+	struct visitor *visitor = file->rec->visitor;
 	struct cursor attr, ids;
 	struct section section;
 	void *memory;
@@ -128,6 +108,8 @@ static int read_event(struct file *file, struct cursor entry)
 	section.size = take_u64(&entry);
 	memory = load(file, section, &ids);
 	status = memory ? events_add(file->rec, attr, ids) : -1;
+	if (!status && visitor)
+		visitor->event(visitor, attr.at, attr.left, ids.at, ids.left);
 	free(memory);
 	return status;
 }
@@ -146,6 +128,7 @@ static int read_events(struct file *file, const struct file_header *header)
 
 static int read_feature(struct file *file, int feature, struct section entry)
 {
+	struct visitor *visitor = file->rec->visitor;
 	struct section section;
 	struct cursor data;
 	void *memory;
@@ -153,10 +136,12 @@ static int read_feature(struct file *file, int feature, struct section entry)
 
 	if (read_section(file, entry, &section) || check_section(file, section))
 		return -1;
-	if (!feature_is_wanted(feature))
+	if (!feature_is_wanted(feature) && !visitor)
 		return 0;
 	memory = load(file, section, &data);
 	status = memory ? feature_parse(file->rec, feature, data) : -1;
+	if (!status && visitor)
+		visitor->feature(visitor, feature, data.at, data.left);
 	free(memory);
 	return status;
 }

@@ -7,20 +7,6 @@
 
 #include "recording.h"
 
-#define RECORD_MAX	(UINT16_MAX + 1)
-
-/* Records that perf adds to the kernel's. */
-enum {
-	RECORD_ATTR = 64,
-	RECORD_TRACING_DATA = 66,
-	RECORD_FINISHED_ROUND = 68,
-	RECORD_AUXTRACE = 71,
-	RECORD_STAT = 76,
-	RECORD_FEATURE = 80,
-	RECORD_COMPRESSED = 81,
-	RECORD_COMPRESSED2 = 83,
-};
-
 /* Bytes to be parsed. Taking too many gives zeroes and sets @overrun. */
 struct cursor {
 	const uint8_t *at;
@@ -78,6 +64,7 @@ struct sample {
 	struct event *event;
 	uint32_t pid, tid;
 	uint64_t user_ip, time, weight;
+	const uint8_t *period;	/* where the record has it */
 };
 
 /* A COMM, FORK or EXIT record, or an MMAP of either kind. */

@@ -15,7 +15,8 @@
 #include <stdint.h>
 #include <stdio.h>
 
-#define RECORDING_MAGIC		"PERFILE2"
+#include "format.h"
+
 #define RECORDING_TEXT_MAX	256
 
 /* One file descriptor of perf's: an event on one CPU or thread. */
@@ -35,6 +36,7 @@ struct tally {
 /* An event as the user named it. */
 struct event {
 	struct event *next;
+	size_t index;		/* among the recording's */
 	struct instance *instances;
 	struct perf_event_attr attr;
 	char name[RECORDING_TEXT_MAX];
@@ -65,9 +67,33 @@ struct rounds {
 	uint64_t limit;		/* up to which this round's end will empty it */
 };
 
+/* One record, as it was before any compression. */
+struct record {
+	struct perf_event_header header;
+	const uint8_t *body;
+	uint64_t time;		/* 0 if it has none */
+	/* Of a sample, or else NULL. It may lack a period. */
+	const struct event *event;
+	const uint8_t *period;	/* within @body */
+};
+
+/* For a caller that copies a recording. The bytes last only for the call. */
+struct visitor {
+	/* The tables of a file. A pipe has them as records. */
+	void (*event)(struct visitor *visitor, const void *attr,
+		      size_t attr_size, const void *ids, size_t ids_size);
+	void (*feature)(struct visitor *visitor, int feature, const void *data,
+			size_t size);
+	void (*record)(struct visitor *visitor, const struct record *record);
+	/* A part of the trace data that follows the last record. */
+	void (*trace_data)(struct visitor *visitor, const void *data,
+			   size_t size);
+};
+
 struct recording {
 	/* Set by the caller, or NULL. @total is 0 if it is not known. */
 	void (*progress)(uint64_t done, uint64_t total);
+	struct visitor *visitor;
 
 	struct event *events, *last_event;
 	void *instances_by_id;

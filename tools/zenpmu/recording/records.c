@@ -90,16 +90,18 @@ static void parse_sample(struct sample *sample, int misc, struct cursor *body)
 	sample->tid = task >> 32;
 	sample->time = take_field(body, event, PERF_SAMPLE_TIME);
 	take(body, size_of_fields(attr->sample_type & TIME_TO_PERIOD));
-	if (attr->sample_type & PERF_SAMPLE_PERIOD)
+	if (attr->sample_type & PERF_SAMPLE_PERIOD) {
+		sample->period = body->at;
 		sample->weight = take_u64(body);
-	else if (!attr->freq)
+	} else if (!attr->freq) {
 		sample->weight = attr->sample_period;
+	}
 }
 
-static int count_sample(struct recording *rec,
-			const struct perf_event_header *header,
+static int count_sample(struct recording *rec, struct record *record,
 			struct cursor body)
 {
+	const struct perf_event_header *header = &record->header;
 	struct event *event = event_of(rec, id_of_sample(rec, body));
 	struct sample sample = { .event = event };
 
@@ -108,6 +110,9 @@ static int count_sample(struct recording *rec,
 	parse_sample(&sample, header->misc, &body);
 	if (body.overrun)
 		return reject(rec, "a sample");
+	record->event = event;
+	record->time = sample.time;
+	record->period = sample.period;
 
 	pauses_count_sample(event, sample.time);
 	if (!event->samples++)
@@ -186,13 +191,13 @@ static uint64_t checksum(uint64_t sum, struct cursor body)
 	return sum;
 }
 
-static int count_other(struct recording *rec,
-		       const struct perf_event_header *header,
+static int count_other(struct recording *rec, struct record *record,
 		       struct cursor body)
 {
-	uint64_t time = time_at_end(rec, body);
+	const struct perf_event_header *header = &record->header;
 
-	rounds_note_time(rec, time);
+	record->time = time_at_end(rec, body);
+	rounds_note_time(rec, record->time);
 	switch (header->type) {
 	case PERF_RECORD_LOST:
 		return count_lost(rec, body);
@@ -208,14 +213,15 @@ static int count_other(struct recording *rec,
 	case PERF_RECORD_EXIT:
 	case PERF_RECORD_MMAP:
 	case PERF_RECORD_MMAP2:
-		return sideband_count(rec, header, body, time);
+		return sideband_count(rec, header, body, record->time);
 	}
 	return 0;
 }
 
-int record_count(struct recording *rec, const struct perf_event_header *header,
-		 struct cursor body)
+static int count_any(struct recording *rec, struct record *record,
+		     struct cursor body)
 {
+	const struct perf_event_header *header = &record->header;
 	uint64_t feature;
 
 	switch (header->type) {
@@ -238,6 +244,18 @@ int record_count(struct recording *rec, const struct perf_event_header *header,
 
 	rec->fingerprint += checksum(header->type << 16 | header->misc, body);
 	if (header->type == PERF_RECORD_SAMPLE)
-		return count_sample(rec, header, body);
-	return count_other(rec, header, body);
+		return count_sample(rec, record, body);
+	return count_other(rec, record, body);
+}
+
+int record_count(struct recording *rec, const struct perf_event_header *header,
+		 struct cursor body)
+{
+	struct record record = { .header = *header, .body = body.at };
+
+	if (count_any(rec, &record, body))
+		return -1;
+	if (rec->visitor)
+		rec->visitor->record(rec->visitor, &record);
+	return 0;
 }

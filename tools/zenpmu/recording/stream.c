@@ -61,15 +61,16 @@ static int inflate(struct stream *stream, struct cursor payload)
 static int count_one(struct stream *stream, struct buffer *buffer,
 		     const struct perf_event_header *header, struct cursor body)
 {
+	struct cursor peek = body;
 	uint64_t size = body.left;
 
 	switch (header->type) {
 	case RECORD_TRACING_DATA:
-		buffer->skip = take_u32(&body);
-		return 0;
+		buffer->skip = take_u32(&peek);
+		return record_count(stream->rec, header, body);
 	case RECORD_AUXTRACE:
-		buffer->skip = take_u64(&body);
-		return 0;
+		buffer->skip = take_u64(&peek);
+		return record_count(stream->rec, header, body);
 	case RECORD_COMPRESSED2:
 		size = take_u64(&body);
 		break;
@@ -83,6 +84,17 @@ static int count_one(struct stream *stream, struct buffer *buffer,
 	return inflate(stream, take(&body, size));
 }
 
+static void skip_trace_data(struct stream *stream, struct buffer *buffer,
+			    struct cursor *rest)
+{
+	struct cursor part = take(rest, MIN(buffer->skip, rest->left));
+	struct visitor *visitor = stream->rec->visitor;
+
+	buffer->skip -= part.left;
+	if (part.left && visitor)
+		visitor->trace_data(visitor, part.at, part.left);
+}
+
 /* Count the whole records, and move the rest to the front. */
 static int count_buffer(struct stream *stream, struct buffer *buffer)
 {
@@ -90,7 +102,7 @@ static int count_buffer(struct stream *stream, struct buffer *buffer)
 	struct perf_event_header header;
 
 	for (;;) {
-		buffer->skip -= take(&rest, MIN(buffer->skip, rest.left)).left;
+		skip_trace_data(stream, buffer, &rest);
 		if (rest.left < sizeof(header))
 			break;
 		memcpy(&header, rest.at, sizeof(header));

@@ -122,7 +122,7 @@ static void judge_merging(const struct trial *trial)
 {
 	if (figure(trial, "merged"))
 		warning(trial, "merged",
-			"%ju samples were merged: %s%s. A tool that ignores periods will show wrong shares",
+			"%ju samples were merged: %s%s. A tool that ignores periods will show wrong shares, until 'zenpmu expand' has repeated them",
 			figure(trial, "merged"), grain_text(trial->entry),
 			grain_advice(trial->entry));
 	if (figure(trial, "merged") && grain_misleads(trial->entry))

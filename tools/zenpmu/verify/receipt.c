@@ -8,6 +8,7 @@
 #include <unistd.h>
 
 #include "../lib/driver.h"
+#include "../lib/replace.h"
 #include "verify.h"
 
 static const char *fingerprint(json_object *report)
@@ -136,27 +137,11 @@ void receipt_consult(json_object *report, json_object *receipt)
 /* By renaming: whole or not at all, and never through someone's symlink. */
 void receipt_save(json_object *report, const char *path)
 {
-	char *temporary = text("%s.XXXXXX", path);
-	mode_t mask = umask(0);
-	struct stat old;
-	FILE *file;
-	int fd, error;
+	FILE *file = replace_begin(path, 0666);
 
-	umask(mask);
-	if (!stat(path, &old) && !S_ISREG(old.st_mode))
-		fail("cannot write %s: it is not a regular file", path);
 	if (!strncmp(read_line(path) ?: "", RECORDING_MAGIC,
 		     strlen(RECORDING_MAGIC)))
 		fail("cannot write %s: it is a recording", path);
-	fd = mkstemp(temporary);
-	if (fd < 0)
-		fail("cannot write %s: %m", path);
-	file = must(fdopen(fd, "w"));
 	print_json(file, report);
-	if (!ferror(file) && !fchmod(fd, 0666 & ~mask) && !fclose(file) &&
-	    !rename(temporary, path))
-		return;
-	error = errno;
-	unlink(temporary);
-	fail("cannot write %s: %s", path, strerror(error));
+	replace_finish(file, path);
 }

@@ -3,6 +3,7 @@
 #include <math.h>
 #include <string.h>
 
+#include "../lib/inputs.h"
 #include "verify.h"
 
 #define REASON	"dropped_"
@@ -44,9 +45,7 @@ static void describe_recording(json_object *to, const struct recording *rec)
 
 static void describe_event(json_object *to, const struct event *event)
 {
-	put_text(to, "name", unless_empty(event->name) ?:
-			     text("type %u, config %#llx", event->attr.type,
-				  event->attr.config));
+	put_text(to, "name", event_name(event));
 	put_text(to, "pmu", unless_empty(event->pmu));
 	put_count(to, "delivered", event->samples);
 	put_count(to, "weight", event->weight);

@@ -1,78 +1,27 @@
 // SPDX-License-Identifier: GPL-2.0
 /* zenpmu verify: is everything that was sampled in this recording? */
-#include <stdlib.h>
 #include <string.h>
-#include <sys/stat.h>
-#include <time.h>
-#include <unistd.h>
 
-#include "../lib/command.h"
+#include "../lib/inputs.h"
 #include "verify.h"
 
-#define PROGRESS_INTERVAL_MS	100
-#define CLEAR_LINE		"\r\033[K"
-#define RECEIPT_SUFFIX		".receipt"
-
 struct request {
-	const char **paths;	/* several, for a --switch-output run */
-	int path_count;
+	struct inputs inputs;
+	const char *path;	/* the first of them */
 	const char *receipt, *ledger;
 	bool save, needs_receipt;
 };
 
-static bool is_stdin(const char *path)
-{
-	return !strcmp(path, "-");
-}
-
 /* That of a whole run must not take the place of its first file's. */
 static const char *receipt_beside(const struct request *request)
 {
-	const char *path = request->paths[0];
+	const char *path = request->path;
 	int length = strlen(path);
 
 	while (length > 1 && path[length - 1] == '/')
 		length--;
 	return text("%.*s%s" RECEIPT_SUFFIX, length, path,
-		    request->path_count > 1 ? ".all" : "");
-}
-
-/* perf names the files of a run by the time at which it finished them. */
-static int compare_paths(const void *left, const void *right)
-{
-	return strverscmp(basename(*(const char *const *)left),
-			  basename(*(const char *const *)right));
-}
-
-static bool is_same_file(const char *left, const char *right)
-{
-	struct stat a, b;
-
-	return !stat(left, &a) && !stat(right, &b) && a.st_dev == b.st_dev &&
-	       a.st_ino == b.st_ino;
-}
-
-/* "perf.data.*" also matches the receipts, once they have been saved. */
-static void take_paths(struct request *request, int count, char **words)
-{
-	const char **paths = must(calloc(count + 1, sizeof(*paths)));
-	int taken = 0;
-
-	for (int i = 0; i < count; i++)
-		if (strcmp(strrchr(words[i], '.') ?: "", RECEIPT_SUFFIX))
-			paths[taken++] = words[i];
-	if (!taken)
-		paths[taken++] = count ? words[0] : "perf.data";
-	qsort(paths, taken, sizeof(*paths), compare_paths);
-	for (int i = 1; i < taken; i++) {
-		if (is_stdin(paths[i - 1]) || is_stdin(paths[i]))
-			usage_error(&verify_command, "one recording at a time");
-		if (is_same_file(paths[i - 1], paths[i]))
-			usage_error(&verify_command, "%s is named twice",
-				    paths[i]);
-	}
-	request->paths = paths;
-	request->path_count = taken;
+		    request->inputs.count > 1 ? ".all" : "");
 }
 
 static struct request parse_request(int argc, char **argv)
@@ -88,50 +37,15 @@ static struct request parse_request(int argc, char **argv)
 		else
 			request.ledger = optarg;
 	}
-	take_paths(&request, argc - optind, argv + optind);
+	request.inputs = inputs_parse(&verify_command, argc - optind,
+				      argv + optind);
+	request.path = request.inputs.paths[0];
 	request.needs_receipt = request.receipt && !request.save;
-	if (!request.receipt && !is_stdin(request.paths[0]))
+	if (!request.receipt && !is_stdin(request.path))
 		request.receipt = receipt_beside(&request);
 	if (!request.receipt && request.save)
 		usage_error(&verify_command, "a pipe's --save needs --receipt");
-	if (is_stdin(request.paths[0]) && isatty(STDIN_FILENO))
-		usage_error(&verify_command, "standard input is a terminal");
 	return request;
-}
-
-static void show_progress(uint64_t done, uint64_t total)
-{
-	static long next_ms;
-	struct timespec now;
-	long now_ms;
-
-	clock_gettime(CLOCK_MONOTONIC, &now);
-	now_ms = now.tv_sec * 1000 + now.tv_nsec / 1000000;
-	if (now_ms < next_ms)
-		return;
-	next_ms = now_ms + PROGRESS_INTERVAL_MS;
-	fprintf(stderr, CLEAR_LINE "reading: %ju MiB", done >> 20);
-	if (total)
-		fprintf(stderr, ", %.0f%%", 100.0 * done / total);
-}
-
-static void recount(struct recording *rec, const char *path)
-{
-	int status;
-
-	if (isatty(STDERR_FILENO))
-		rec->progress = show_progress;
-	if (is_stdin(path))
-		status = recording_read_stream(rec, stdin);
-	else
-		status = recording_read_path(rec, path);
-	if (rec->progress)
-		fputs(CLEAR_LINE, stderr);
-	if (rec->has_stranger)
-		usage_error(&verify_command, "one recording at a time: %s: %s",
-			    path, rec->error);
-	if (status)
-		fail("%s: %s", path, rec->error);
 }
 
 /* What the recount is held against. */
@@ -148,7 +62,7 @@ static struct basis gather(json_object *report, const struct recording *rec,
 {
 	struct basis basis = {};
 
-	basis.finding = ledger_consult(report, rec, request->paths[0],
+	basis.finding = ledger_consult(report, rec, request->path,
 				       request->ledger);
 	basis.has_ledger = !basis.finding.doubt &&
 			   has_text(report, "source", "ledger");
@@ -279,11 +193,10 @@ static enum status run_verify(int argc, char **argv)
 	enum status status;
 	bool fits;
 
-	for (int i = 0; i < request.path_count; i++)
-		recount(&rec, request.paths[i]);
-	report = report_start(&rec, request.paths[0]);
+	inputs_read(&request.inputs, &rec);
+	report = report_start(&rec, request.path);
 	if (!get_length(report, "events"))
-		fail("%s: it has no sampling event%s", request.paths[0],
+		fail("%s: it has no sampling event%s", request.path,
 		     rec.has_readings ? "; perf stat wrote it" : "");
 
 	basis = gather(report, &rec, &request);
