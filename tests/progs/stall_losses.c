@@ -115,7 +115,9 @@ static void leaves_early(void)
 
 	stall_through(&stall, run_phases, RINGFUL * 3 / 2);
 	wait_until(PATIENCE_MS, live("probes"));
-	stall_read(&stall);
+	/* Only what is there now: a tick may replay more while we read. */
+	for (uint64_t n = ring_peek(stall.sampler.ring, stall.sampler.id).samples; n; n--)
+		stall_read_one(&stall);
 	check(wait_until(PATIENCE_MS, !ledger("queued")), "the rest goes into the ring");
 	check_lost_is_missing(&stall, stall_lost(&stall), stall.sampler.seen.samples,
 			      "zenpmu");
