@@ -77,6 +77,8 @@ enum model_setting {
 	MODEL_STRICT,
 	MODEL_SVM_BITS,
 	MODEL_HOST_KEEPS,
+	MODEL_IBS,
+	MODEL_LBR,
 	/* What no source settles. 0 is the likelier reading. */
 	MODEL_STATUS_BLOCKS,
 	MODEL_STOP_CANCELS,
@@ -157,6 +159,8 @@ model_setting_info(enum model_setting setting)
 		[MODEL_SVM_BITS] = { "svm_bits", MODEL_SVM_BITS_FORCED,
 			{ "stored", "dropped", "fault", "forced" } },
 		[MODEL_HOST_KEEPS] = { "host_keeps", 6 },
+		[MODEL_IBS] = { "ibs", 1 },
+		[MODEL_LBR] = { "lbr", 1 },
 		[MODEL_STATUS_BLOCKS] = { "status_blocks", 1 },
 		[MODEL_STOP_CANCELS] = { "stop_cancels", 1 },
 		[MODEL_WRITE_RAISES] = { "write_raises", 1 },

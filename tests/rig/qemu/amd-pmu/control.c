@@ -85,7 +85,8 @@ static bool control_cpus(enum model_op op, unsigned int item, unsigned int cpu,
 
 static bool change_setting(enum model_setting setting, uint64_t value)
 {
-	if (value > model_setting_info(setting)->max)
+	/* Code that has been translated without the branch hooks would stay so. */
+	if (value > model_setting_info(setting)->max || setting == MODEL_LBR)
 		return false;
 
 	BQL_LOCK_GUARD();

@@ -158,7 +158,7 @@ static uint64_t until_overflow(const struct amd_pmu *pmu, unsigned int n)
 
 void pmu_arm(struct amd_pmu *pmu)
 {
-	uint64_t insns = pmu_until_interrupt(pmu);
+	uint64_t insns = MIN(pmu_until_interrupt(pmu), ibs_until_due(pmu));
 
 	for (unsigned int n = 0; n < NR_COUNTERS; n++) {
 		if (pmu->counters[n].modes && (pmu->counters[n].ctl & CTL_INT))

@@ -10,15 +10,6 @@
 
 #define HALT_POLL_NS	1000000
 
-static uint64_t now(const struct amd_pmu *pmu)
-{
-	uint64_t insns = 0;
-
-	for (unsigned int mode = 0; mode < NR_MODES; mode++)
-		insns += pmu->env->amd_pmu_retired[mode];
-	return insns;
-}
-
 /* The BQL guards the settings that are used up, which all vCPUs share. */
 static bool is_lost(struct amd_pmu *pmu)
 {
@@ -50,7 +41,7 @@ void pmu_send_interrupt(struct amd_pmu *pmu, unsigned int n)
 		pmu_setting(MODEL_SKID) +
 		pmu_random(pmu, pmu_setting(MODEL_SKID_JITTER) + 1);
 	pmu->flights[pmu->in_flight++] =
-		(struct flight){ now(pmu) + delay, delay, n };
+		(struct flight){ pmu_clock(pmu) + delay, delay, n };
 	/* In the past: the clock cannot be read in the middle of a block. */
 	if (delay && !pmu->polling) {
 		pmu->polling = true;
@@ -88,12 +79,14 @@ static void deliver(struct amd_pmu *pmu)
 	BQL_LOCK_GUARD();
 	delivered = apic_deliver_pmi(apic, pmu_setting(MODEL_MASK_LVTPC));
 	pmu_tally(pmu, delivered ? MODEL_PMIS : MODEL_LOST);
+	if (delivered)
+		lbr_freeze(pmu);
 }
 
 void pmu_deliver_interrupts(struct amd_pmu *pmu)
 {
 	for (unsigned int i = pmu->in_flight; i--;) {
-		if (pmu->flights[i].due > now(pmu))
+		if (pmu->flights[i].due > pmu_clock(pmu))
 			continue;
 		remove_flight(pmu, i);
 		deliver(pmu);
@@ -140,7 +133,7 @@ uint64_t pmu_until_interrupt(const struct amd_pmu *pmu)
 
 	for (unsigned int i = 0; i < pmu->in_flight; i++)
 		due = MIN(due, pmu->flights[i].due);
-	return due - MIN(due, now(pmu));
+	return due - MIN(due, pmu_clock(pmu));
 }
 
 void amd_pmu_nmi_taken(CPUState *cs)

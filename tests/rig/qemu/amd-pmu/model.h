@@ -63,6 +63,62 @@ struct flight {
 	unsigned int counter;
 };
 
+#define NR_EILVTS	4
+#define LBR_DEPTH	16
+#define LBR_FROZEN	BIT_ULL(58)	/* in GLOBAL_STATUS */
+
+/* IBS's registers, in the order of their addresses. */
+enum ibs_register {
+	IBS_FETCH_CTL,
+	IBS_FETCH_LINEAR,
+	IBS_FETCH_PHYSICAL,
+	IBS_OP_CTL,
+	IBS_OP_RIP,
+	IBS_OP_DATA,
+	IBS_OP_DATA2,
+	IBS_OP_DATA3,
+	IBS_OP_LINEAR,
+	IBS_OP_PHYSICAL,
+	IBS_CTL,
+	IBS_BRANCH_TARGET,
+	IBS_FETCH_EXTENDED,
+	NR_IBS_REGISTERS
+};
+
+enum ibs_unit { IBS_FETCH, IBS_OP, NR_IBS_UNITS };
+
+/* The instruction that a sampler has picked. Addresses are linear. */
+struct ibs_tag {
+	uint64_t rip, next_rip, address;
+	enum amd_pmu_branch branch;
+	bool loads, stores;
+};
+
+struct ibs_sampler {
+	enum { IBS_IDLE, IBS_COUNTING, IBS_TAGGED } state;
+	uint64_t started;	/* on the vCPU's clock of instructions */
+	uint64_t due;		/* there too: the instruction to tag */
+	uint32_t rate, first_count;
+	struct ibs_tag tag;
+};
+
+struct ibs {
+	uint64_t regs[NR_IBS_REGISTERS];
+	uint32_t eilvt[NR_EILVTS];
+	struct ibs_sampler samplers[NR_IBS_UNITS];
+	uint64_t position;	/* the clock, within a traced block */
+	unsigned int accesses;	/* that have been tagged */
+};
+
+struct lbr {
+	uint64_t entries[LBR_DEPTH][2];	/* FROM and TO, in a circle */
+	unsigned int newest;
+	uint64_t select, extension, debugctl;
+	/* The branch that has run, and whose target the next block will show. */
+	enum amd_pmu_branch branch;
+	uint64_t from, next_rip;
+};
+
 struct amd_pmu {
 	CPUX86State *env;
 	QEMUTimer *halt_timer;
@@ -77,6 +133,8 @@ struct amd_pmu {
 	uint64_t tallies[MODEL_NR_TALLIES];
 	uint64_t seed;		/* what @random was started from */
 	unsigned short random[3];
+	struct ibs ibs;
+	struct lbr lbr;
 };
 
 static inline unsigned int ctl_event(uint64_t ctl)
@@ -97,6 +155,16 @@ static inline unsigned int mode_of(uint32_t hflags)
 static inline struct amd_pmu *pmu_of(CPUState *cs)
 {
 	return cpu_env(cs)->amd_pmu;
+}
+
+/* The instructions that the vCPU has retired, in all modes. */
+static inline uint64_t pmu_clock(const struct amd_pmu *pmu)
+{
+	uint64_t insns = 0;
+
+	for (unsigned int mode = 0; mode < NR_MODES; mode++)
+		insns += pmu->env->amd_pmu_retired[mode];
+	return insns;
 }
 
 static inline void pmu_tally(struct amd_pmu *pmu, enum model_tally tally)
@@ -134,6 +202,30 @@ void pmu_dirty(struct amd_pmu *pmu);
 
 /* registers.c: as CPUID reports it. */
 unsigned int pmu_nr_counters(const CPUX86State *env);
+
+/* ibs.c */
+void ibs_reset(struct amd_pmu *pmu);
+bool ibs_has_msr(uint32_t msr);
+uint64_t ibs_read(struct amd_pmu *pmu, uint32_t msr);
+void ibs_write(struct amd_pmu *pmu, uint32_t msr, uint64_t value);
+uint32_t ibs_capabilities(void);
+/* Between two blocks: raise the interrupt of what the last one has tagged. */
+bool ibs_retire(struct amd_pmu *pmu);
+/* Whether the next block, of so many instructions, has to be traced. */
+bool ibs_begin_block(struct amd_pmu *pmu, unsigned int insns);
+uint64_t ibs_until_due(const struct amd_pmu *pmu);
+
+/* ibs_data.c: fill in a sample's registers. The second says if it missed L3. */
+void ibs_describe_fetch(struct amd_pmu *pmu, const struct ibs_tag *tag);
+bool ibs_describe_op(struct amd_pmu *pmu, const struct ibs_tag *tag);
+
+/* lbr.c */
+bool lbr_has_msr(uint32_t msr);
+uint64_t lbr_read(struct amd_pmu *pmu, uint32_t msr);
+void lbr_write(struct amd_pmu *pmu, uint32_t msr, uint64_t value);
+/* Call when GLOBAL_STATUS has changed, and as a counter's interrupt arrives. */
+void lbr_update(struct amd_pmu *pmu);
+void lbr_freeze(struct amd_pmu *pmu);
 
 /* interrupt.c */
 void pmu_init_interrupts(struct amd_pmu *pmu);

@@ -11,7 +11,10 @@
 
 #define LEAF_HYPERVISOR		0x40000000
 #define LEAF_EXT_FEATURES	0x80000001
+#define LEAF_IBS		0x8000001b
 #define LEAF_PERFMON		0x80000022
+/* In that leaf's EAX: LbrExtV2, and its freeze at a counter's interrupt. */
+#define PERFMON_LBR		0x6
 
 /* The global registers are in the order of their addresses. */
 enum reg_kind {
@@ -21,11 +24,13 @@ enum reg_kind {
 	REG_STATUS_SET,
 	REG_CTL,
 	REG_CTR,
+	REG_IBS,
+	REG_LBR,
 };
 
 struct reg {
 	enum reg_kind kind;
-	unsigned int n;		/* the counter, for REG_CTL and REG_CTR */
+	unsigned int n;		/* the counter; for IBS and LBR, the MSR */
 	enum model_pmu needs;
 };
 
@@ -63,6 +68,10 @@ static bool decode_msr(uint32_t msr, struct reg *reg)
 				     MODEL_PMU_LEGACY };
 	else if (msr - MSR_GLOBAL_STATUS <= REG_STATUS_SET)
 		*reg = (struct reg){ msr - MSR_GLOBAL_STATUS, 0, MODEL_PMU_V2 };
+	else if (ibs_has_msr(msr))
+		*reg = (struct reg){ REG_IBS, msr };
+	else if (lbr_has_msr(msr))
+		*reg = (struct reg){ REG_LBR, msr };
 	else
 		return false;
 	return true;
@@ -78,6 +87,12 @@ static void account(struct amd_pmu *pmu, enum model_tally access)
 	/* The access ends its block, so they arrive right after it. */
 	if (pmu_chance(pmu, MODEL_HASTEN_ONE_IN))
 		pmu_hasten_interrupts(pmu);
+}
+
+/* The faults and the settings are about the counters, and spare the rest. */
+static bool is_of_counters(const struct reg *reg)
+{
+	return reg->kind != REG_IBS && reg->kind != REG_LBR;
 }
 
 static bool exists(const CPUX86State *env, const struct reg *reg)
@@ -108,7 +123,11 @@ static uint64_t forbidden_bits(const CPUX86State *env, const struct reg *reg)
 {
 	uint64_t defined = BIT(pmu_nr_counters(env)) - 1, bits = 0;
 
-	if (reg->kind == REG_CTR) {
+	if (!is_of_counters(reg))
+		return 0;
+	if (reg->kind == REG_STATUS_CLR && amd_pmu_has_lbr()) {
+		defined |= LBR_FROZEN;
+	} else if (reg->kind == REG_CTR) {
 		defined = COUNTER_MASK;
 	} else if (reg->kind == REG_CTL) {
 		defined = CTL_DEFINED;
@@ -125,11 +144,12 @@ static uint64_t forbidden_bits(const CPUX86State *env, const struct reg *reg)
 static bool begin_access(struct amd_pmu *pmu, const struct reg *reg,
 			 enum model_tally access, uintptr_t ra)
 {
-	if (!exists(pmu->env, reg) || is_broken(reg, access))
+	if (is_of_counters(reg) &&
+	    (!exists(pmu->env, reg) || is_broken(reg, access)))
 		raise_exception_err_ra(pmu->env, EXCP0D_GPF, 0, ra);
 
 	account(pmu, access);
-	return pmu_setting(MODEL_DEAD) != MODEL_DEAD_ZERO;
+	return !is_of_counters(reg) || pmu_setting(MODEL_DEAD) != MODEL_DEAD_ZERO;
 }
 
 static bool is_merged_odd(const struct amd_pmu *pmu, unsigned int n)
@@ -157,6 +177,10 @@ static uint64_t read_reg(struct amd_pmu *pmu, const struct reg *reg)
 		return pmu->global_status | pmu_setting(MODEL_STATUS_JUNK);
 	case REG_GLOBAL_CTL:
 		return pmu->global_ctl;
+	case REG_IBS:
+		return ibs_read(pmu, reg->n);
+	case REG_LBR:
+		return lbr_read(pmu, reg->n);
 	default:
 		return 0;
 	}
@@ -209,9 +233,16 @@ static void write_reg(struct amd_pmu *pmu, const struct reg *reg, uint64_t val)
 		break;
 	case REG_STATUS_CLR:
 		pmu->global_status &= ~val;
+		lbr_update(pmu);
 		break;
 	case REG_STATUS_SET:
 		pmu->global_status |= val & counter_bits;
+		break;
+	case REG_IBS:
+		ibs_write(pmu, reg->n, val);
+		break;
+	case REG_LBR:
+		lbr_write(pmu, reg->n, val);
 		break;
 	case REG_STATUS:
 		break;
@@ -299,10 +330,19 @@ void amd_pmu_cpuid(CPUState *cs, uint32_t *eax, uint32_t *ebx, uint32_t *ecx,
 	case LEAF_EXT_FEATURES:
 		if (pmu_level(env) >= MODEL_PMU_CORE)
 			*ecx |= CPUID_EXT3_PERFCORE;
+		if (pmu_setting(MODEL_IBS))
+			*ecx |= CPUID_EXT3_IBS;
+		break;
+	case LEAF_IBS:
+		*eax = pmu_setting(MODEL_IBS) ? ibs_capabilities() : 0;
 		break;
 	case LEAF_PERFMON:
 		*eax = pmu_level(env) == MODEL_PMU_V2;
 		*ebx = *eax ? pmu_nr_counters(env) : 0;
+		if (amd_pmu_has_lbr()) {
+			*eax |= PERFMON_LBR;
+			*ebx |= LBR_DEPTH << 4;
+		}
 		break;
 	case MODEL_LEAF:
 		*eax = pmu_control(cs, env->regs[R_ECX], &value) ?

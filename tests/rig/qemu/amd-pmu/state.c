@@ -19,6 +19,7 @@ static const VMStateDescription clocks_state = {
 	.fields = (const VMStateField[]) {
 		VMSTATE_UINT64_ARRAY(amd_pmu_retired, CPUX86State, NR_MODES),
 		VMSTATE_INT64(amd_pmu_countdown, CPUX86State),
+		VMSTATE_UINT32(amd_pmu_recording, CPUX86State),
 		VMSTATE_END_OF_LIST()
 	},
 };
@@ -44,5 +45,8 @@ void amd_pmu_reset(CPUState *cs)
 	pmu->global_ctl = MAKE_64BIT_MASK(0, NR_COUNTERS);
 	pmu->global_status = 0;
 	pmu->in_flight = 0;
+	memset(&pmu->lbr, 0, sizeof(pmu->lbr));
+	lbr_update(pmu);
+	ibs_reset(pmu);
 	pmu_arm(pmu);
 }
