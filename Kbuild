@@ -6,7 +6,8 @@ zenpmu-y := src/main.o
 zenpmu-y += $(addprefix src/debug/, debugfs.o groups.o holders.o knobs.o)
 zenpmu-y += $(addprefix src/adopt/, adopt.o takeover.o encoding.o hook.o)
 zenpmu-y += $(addprefix src/perf/, pmu.o event.o knob_sched.o generic.o \
-	borrow.o wrap.o track.o lookup.o config.o context.o sysfs.o)
+	sysfs.o precise.o borrow.o branches.o wrap.o track.o lookup.o config.o \
+	context.o)
 zenpmu-y += $(addprefix src/sampling/, nmi.o sampler.o throttle.o \
 	nmi_cost.o sample.o bpf.o)
 zenpmu-y += $(addprefix src/drain/, init.o attach.o overflow.o mapping.o poll.o \

@@ -5,7 +5,7 @@
 
 #include <linux/perf_event.h>
 
-/* After @ours is registered, and after it is unregistered. */
+/* Before @ours is registered, and after it is unregistered. */
 void zenpmu_borrow_init(struct pmu *ours);
 void zenpmu_borrow_exit(void);
 
@@ -14,6 +14,8 @@ bool zenpmu_borrow_is_allowed(void);
 bool zenpmu_borrow_has_group(struct perf_event *event);
 /* Returns what event_init must: -ENOENT has the core retry on the lender. */
 int zenpmu_borrow(struct perf_event *event, u64 config, const char *because);
+/* The same for a sampler that the built-in @pmu is to run, as @config. */
+int zenpmu_borrow_sampler(struct perf_event *event, struct pmu *pmu, u64 config);
 
 /* Whether an event in the lender's event_init has come from zenpmu_borrow(). */
 bool zenpmu_borrow_is_marked(const struct perf_event *event);

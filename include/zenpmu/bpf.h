@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* Samples of events on our own counters that have a BPF program. */
+/* Samples of events on our own counters that have a BPF program, or sigtrap. */
 #ifndef ZENPMU_BPF_H
 #define ZENPMU_BPF_H
 
@@ -12,7 +12,10 @@ void zenpmu_bpf_prepare(struct perf_event *event);
 void zenpmu_bpf_call_handler(struct perf_event *event, u64 weight,
 			     struct pt_regs *regs);
 
-/* Elsewhere. Returns as zenpmu_sample_accept(), and books the outcome if true. */
+/*
+ * Elsewhere, and for sigtrap. Returns as zenpmu_sample_accept(), and books the
+ * outcome if true.
+ */
 bool zenpmu_bpf_deliver(struct perf_event *event, u64 weight,
 			struct pt_regs *regs);
 

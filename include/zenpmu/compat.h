@@ -31,6 +31,9 @@
 /* 7.3 reads event->pmu before it calls destroy, and not again after. */
 #define ZENPMU_KEEPS_PMU_AT_FREE __is_defined(ZENPMU_HAVE_PMU_EVENTS_LIST)
 
+/* The only exported way into the core's overflow path is the tracepoints'. */
+#define ZENPMU_REACHES_CORE_OVERFLOW IS_ENABLED(CONFIG_EVENT_TRACING)
+
 /*
  * Whether this kernel's perf tool opens every PMU that has an alias of a
  * generic name. No probe can see the tool, so this only sets a default.
@@ -151,6 +154,16 @@ static inline bool zenpmu_defers_callchain(const struct perf_event *event)
 	return event->attr.defer_callchain;
 #else
 	return false;
+#endif
+}
+
+/* Whether the core has a SIGTRAP for @event that the task has yet to get. */
+static inline bool zenpmu_sigtrap_is_pending(const struct perf_event *event)
+{
+#ifdef ZENPMU_HAVE_PENDING_SIGTRAP
+	return READ_ONCE(event->pending_sigtrap);
+#else
+	return READ_ONCE(event->pending_work);
 #endif
 }
 

@@ -10,6 +10,9 @@
 /* Checks @event, and gives the event code that it names, in config's bits. */
 int zenpmu_config_decode(struct perf_event *event, u64 *config);
 
+/* Whether it asks for what only the in-tree driver can do with a counter. */
+bool zenpmu_config_needs_cpu(struct perf_event *event);
+
 /*
  * The same checks for an event that named cpu, and whose code is known. What
  * cpu ignores is ignored, and what only cpu can do gets EOPNOTSUPP.

@@ -17,4 +17,7 @@ struct pmu *zenpmu_lookup_software_pmu(u64 config);
 /* Whether the core writes @event's samples to a ring that runs forward. */
 bool zenpmu_lookup_has_default_output(const struct perf_event *event);
 
+/* Whether it is in the kernel's own image, and so valid for ever. */
+bool zenpmu_lookup_is_built_in(const void *address);
+
 #endif

@@ -59,12 +59,6 @@ static void zenpmu_hook_event_mapped(struct perf_event *event,
 	srcu_read_unlock(&hook_srcu, idx);
 }
 
-static bool zenpmu_hook_is_built_in(const void *address)
-{
-	return (unsigned long)address >= __START_KERNEL_map &&
-	       (unsigned long)address < MODULES_VADDR;
-}
-
 /*
  * We keep these pointers with no reference, so they must be to the kernel's own
  * image. A PMU there stays valid even if it is unregistered. A callback that is
@@ -74,10 +68,10 @@ static bool zenpmu_hook_is_built_in(const void *address)
 static bool zenpmu_hook_is_safe(const struct pmu *pmu,
 				const struct zenpmu_hook *found)
 {
-	return zenpmu_hook_is_built_in(pmu) &&
-	       zenpmu_hook_is_built_in(found->event_init) &&
+	return zenpmu_lookup_is_built_in(pmu) &&
+	       zenpmu_lookup_is_built_in(found->event_init) &&
 	       (!found->event_mapped ||
-		zenpmu_hook_is_built_in(found->event_mapped));
+		zenpmu_lookup_is_built_in(found->event_mapped));
 }
 
 static struct pmu *zenpmu_hook_look_up(enum zenpmu_hook_id id)

@@ -17,13 +17,13 @@
 #include <zenpmu/params.h>
 #include <zenpmu/parent.h>
 #include <zenpmu/pmu.h>
+#include <zenpmu/precise.h>
 
 #include "encoding.h"
 #include "takeover.h"
 
 /* Each retry needs the counters to have changed hands once more. */
 #define MAX_TRIES	4
-#define EVENT_OPS	0xc1
 
 static const struct zenpmu_hook *const cpu = &zenpmu_hooks[ZENPMU_HOOK_CPU];
 static bool knows_encoding __ro_after_init;
@@ -77,17 +77,18 @@ static int zenpmu_takeover_open(struct perf_event *event)
 static int zenpmu_takeover_forward_to_ibs(struct perf_event_attr *attr)
 {
 	const struct pmu *ibs = READ_ONCE(zenpmu_hooks[ZENPMU_HOOK_IBS_OP].pmu);
-	bool is_raw = attr->type == PERF_TYPE_RAW;
-	bool is_ops = is_raw && attr->config == EVENT_OPS;
-	bool is_cycles = is_raw ? attr->config == ZENPMU_EVENT_CYCLES :
-				  attr->type == PERF_TYPE_HARDWARE &&
-				  attr->config == PERF_COUNT_HW_CPU_CYCLES;
+	s64 config = -EOPNOTSUPP;
 
-	if (!ibs || attr->precise_ip > 2)
+	if (!ibs || attr->precise_ip > ZENPMU_MAX_PRECISE)
 		return -EOPNOTSUPP;
-	if (is_cycles || is_ops) {
+	if (attr->type == PERF_TYPE_RAW)
+		config = zenpmu_precise_config(attr->config);
+	else if (attr->type == PERF_TYPE_HARDWARE &&
+		 attr->config == PERF_COUNT_HW_CPU_CYCLES)
+		config = zenpmu_precise_config(ZENPMU_EVENT_CYCLES);
+	if (config >= 0) {
 		attr->type = ibs->type;
-		attr->config = is_ops ? IBS_OP_CNT_CTL : 0;
+		attr->config = config;
 	}
 	return -ENOENT;
 }
@@ -104,7 +105,7 @@ static int zenpmu_takeover_refuse(struct perf_event *event, int err)
 		return err;
 	if (has_branch_stack(event))
 		what = "a branch stack";
-	else if (event->attr.sigtrap)
+	else if (zenpmu_config_needs_cpu(event))
 		what = "sigtrap";
 	else if (event->attr.exclude_host)
 		what = "a count of a guest alone";

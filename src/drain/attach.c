@@ -181,12 +181,14 @@ void zenpmu_stream_pause_changed(struct zenpmu_stream *stream)
 /*
  * Inheritance without a CPU would have producers on many CPUs at once. With
  * inherit_stat, a child that exits writes to every CPU's ring, beside a replay.
+ * Whoever gets a SIGTRAP wants the sample there with it.
  */
 static bool zenpmu_attach_may_queue(const struct perf_event *event)
 {
 	const struct perf_event_attr *attr = &event->attr;
 
 	return zenpmu_capture_supports(attr) && !attr->write_backward &&
+	       !attr->sigtrap &&
 	       !(attr->inherit && (event->cpu < 0 || attr->inherit_stat));
 }
 

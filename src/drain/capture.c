@@ -19,13 +19,20 @@
 	 PERF_SAMPLE_CGROUP | PERF_SAMPLE_DATA_PAGE_SIZE |              \
 	 PERF_SAMPLE_CODE_PAGE_SIZE)
 
-/*
- * Each of these begins with a word that says how much follows. A core counter
- * has no raw data, so nothing follows that one.
- */
+/* Each of these begins with a word that says how much follows. */
 #define VARYING_FIELDS                                                     \
 	(PERF_SAMPLE_CALLCHAIN | PERF_SAMPLE_RAW | PERF_SAMPLE_REGS_USER | \
-	 PERF_SAMPLE_STACK_USER | PERF_SAMPLE_REGS_INTR)
+	 PERF_SAMPLE_STACK_USER | PERF_SAMPLE_REGS_INTR |                  \
+	 PERF_SAMPLE_BRANCH_STACK)
+
+/* Later bits, such as the one for counters, may add to a branch stack. */
+#define KNOWN_BRANCH_TYPES	(2 * PERF_SAMPLE_BRANCH_PRIV_SAVE - 1)
+/*
+ * What today's processors give at most. More would only make a ring's last
+ * quarter a little smaller: the room for a waiting sample is measured.
+ */
+#define MAX_BRANCHES		16
+#define MAX_IBS_REGISTERS	10
 
 /* The core refuses the data segments on x86-64, and we the vector registers. */
 static const u8 reg_offsets[PERF_REG_X86_64_MAX] = {
@@ -55,8 +62,17 @@ bool zenpmu_capture_supports(const struct perf_event_attr *attr)
 {
 	return !(attr->sample_type &
 		 ~(ONE_WORD_FIELDS | VARYING_FIELDS | PERF_SAMPLE_READ)) &&
+	       !(attr->branch_sample_type & ~KNOWN_BRANCH_TYPES) &&
 	       !((attr->sample_regs_user | attr->sample_regs_intr) >>
 		 PERF_REG_X86_64_MAX);
+}
+
+/* Beyond the word that gives their number. */
+static u32 zenpmu_capture_branch_words(const struct perf_event_attr *attr,
+				       u64 branches)
+{
+	return !!(attr->branch_sample_type & PERF_SAMPLE_BRANCH_HW_INDEX) +
+	       branches * sizeof(struct perf_branch_entry) / sizeof(u64);
 }
 
 u32 zenpmu_capture_varying_bytes(const struct perf_event_attr *attr)
@@ -66,6 +82,10 @@ u32 zenpmu_capture_varying_bytes(const struct perf_event_attr *attr)
 
 	if (type & PERF_SAMPLE_CALLCHAIN)
 		words += attr->sample_max_stack + PERF_MAX_CONTEXTS_PER_STACK;
+	if (type & PERF_SAMPLE_RAW)
+		words += MAX_IBS_REGISTERS;
+	if (type & PERF_SAMPLE_BRANCH_STACK)
+		words += zenpmu_capture_branch_words(attr, MAX_BRANCHES);
 	if (type & PERF_SAMPLE_REGS_USER)
 		words += hweight64(attr->sample_regs_user);
 	if (type & PERF_SAMPLE_STACK_USER)
@@ -99,6 +119,11 @@ static u32 zenpmu_capture_bytes(const struct zenpmu_capture *capture)
 		words += zenpmu_capture_read_words(capture);
 	if (type & PERF_SAMPLE_CALLCHAIN)
 		words += data->callchain->nr;
+	if (capture->raw)
+		words += capture->raw->size / sizeof(u64);
+	if (capture->branches)
+		words += zenpmu_capture_branch_words(attr,
+						     capture->branches->nr);
 	if (type & PERF_SAMPLE_REGS_USER && data->regs_user.abi)
 		words += hweight64(attr->sample_regs_user);
 	if (type & PERF_SAMPLE_STACK_USER && data->stack_user_size)
@@ -122,6 +147,7 @@ static struct perf_event *zenpmu_capture_standin(struct perf_event *event)
 	if (in_nmi())
 		standin++;
 	standin->attr.sample_type = attr->sample_type;
+	standin->attr.branch_sample_type = attr->branch_sample_type;
 	standin->attr.exclude_kernel = attr->exclude_kernel;
 	standin->attr.exclude_guest = attr->exclude_guest;
 	standin->attr.exclude_callchain_kernel = attr->exclude_callchain_kernel;
@@ -146,6 +172,8 @@ void zenpmu_capture_prepare(struct zenpmu_capture *capture,
 			    const struct perf_sample_data *data,
 			    struct pt_regs *regs)
 {
+	u64 preset = data->sample_flags & event->attr.sample_type;
+
 	lockdep_assert_irqs_disabled();
 	/*
 	 * A copy: the PMU may have preset fields, and we may yet emit its own.
@@ -153,6 +181,10 @@ void zenpmu_capture_prepare(struct zenpmu_capture *capture,
 	capture->data = *data;
 	capture->event = event;
 	capture->regs = regs;
+	/* Without its flag, a field is not even initialised. */
+	capture->raw = preset & PERF_SAMPLE_RAW ? data->raw : NULL;
+	capture->branches = preset & PERF_SAMPLE_BRANCH_STACK ? data->br_stack :
+								NULL;
 	capture->nr_values = 1;
 	if (event->attr.read_format & PERF_FORMAT_GROUP)
 		capture->nr_values +=
@@ -256,6 +288,36 @@ static void zenpmu_capture_read(void **pos,
 	}
 }
 
+/*
+ * A size of 32 bits, and then the data. IBS's is its 32 bits of capabilities
+ * and then whole registers. A core counter has four bytes of nothing.
+ */
+static void zenpmu_capture_raw(void **pos, const struct perf_raw_record *raw)
+{
+	const u32 *data;
+
+	if (!raw) {
+		zenpmu_capture_put(pos, sizeof(u32));
+		return;
+	}
+	data = raw->frag.data;
+	zenpmu_capture_put(pos, (u64)data[0] << 32 | raw->size);
+	zenpmu_payload_write(pos, data + 1, raw->size - sizeof(u32));
+}
+
+static void zenpmu_capture_branches(void **pos,
+				    const struct perf_event_attr *attr,
+				    const struct perf_branch_stack *branches)
+{
+	zenpmu_capture_put(pos, branches ? branches->nr : 0);
+	if (!branches)
+		return;
+	if (attr->branch_sample_type & PERF_SAMPLE_BRANCH_HW_INDEX)
+		zenpmu_capture_put(pos, branches->hw_idx);
+	zenpmu_payload_write(pos, branches->entries,
+			     branches->nr * sizeof(*branches->entries));
+}
+
 static void zenpmu_capture_regs(void **pos, const struct perf_regs *regs,
 				u64 mask)
 {
@@ -348,8 +410,10 @@ static u32 zenpmu_capture_fields(void *pos,
 	if (type & PERF_SAMPLE_CALLCHAIN)
 		zenpmu_payload_write(&pos, data->callchain,
 				     (1 + data->callchain->nr) * sizeof(u64));
-	/* A size of 4, and four bytes of nothing. */
-	zenpmu_capture_put_if(&pos, type & PERF_SAMPLE_RAW, sizeof(u32));
+	if (type & PERF_SAMPLE_RAW)
+		zenpmu_capture_raw(&pos, capture->raw);
+	if (type & PERF_SAMPLE_BRANCH_STACK)
+		zenpmu_capture_branches(&pos, attr, capture->branches);
 	if (type & PERF_SAMPLE_REGS_USER)
 		zenpmu_capture_regs(&pos, &data->regs_user,
 				    attr->sample_regs_user);

@@ -18,6 +18,9 @@ struct zenpmu_capture {
 	struct perf_sample_data data;
 	struct perf_event *event;
 	struct pt_regs *regs;
+	/* The PMU's, or NULL. */
+	const struct perf_raw_record *raw;
+	const struct perf_branch_stack *branches;
 	u32 nr_values;		/* events in its PERF_SAMPLE_READ */
 	u32 bytes;		/* of the record that the core would write */
 };
@@ -26,15 +29,23 @@ struct zenpmu_capture {
 bool zenpmu_capture_supports(const struct perf_event_attr *attr);
 u32 zenpmu_capture_varying_bytes(const struct perf_event_attr *attr);
 
+/* Whether @raw is of IBS's form: one piece that needs no padding. */
+static inline bool zenpmu_capture_is_plain(const struct perf_raw_record *raw)
+{
+	return perf_raw_frag_last(&raw->frag) && !raw->frag.copy &&
+	       raw->frag.size % sizeof(u64) == sizeof(u32);
+}
+
 /*
- * Of the PMUs that we serve, only IBS presets these fields. Its raw data is not
- * captured. Its call chain may lack the user part, which then comes in a record
- * of its own that would overtake the sample.
+ * Of the PMUs that we serve, only IBS presets these fields. Its call chain may
+ * lack the user part, which then comes in a record of its own that would
+ * overtake the sample.
  */
 static inline bool zenpmu_capture_can_keep(const struct perf_event *event,
 					   const struct perf_sample_data *data)
 {
-	if (data->sample_flags & PERF_SAMPLE_RAW && data->raw)
+	if (data->sample_flags & PERF_SAMPLE_RAW && data->raw &&
+	    !zenpmu_capture_is_plain(data->raw))
 		return false;
 	return !(data->sample_flags & PERF_SAMPLE_CALLCHAIN &&
 		 zenpmu_defers_callchain(event));

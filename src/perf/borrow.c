@@ -5,11 +5,12 @@
  * that groups, inheritance and cgroups work as they do for any of its events.
  *
  * A counting event is simply given away. A sampling event is wrapped, and so
- * keeps the drain.
+ * keeps the drain. So is a precise one, which IBS runs: see precise.c.
  */
 #include <linux/module.h>
 
 #include <zenpmu/borrow.h>
+#include <zenpmu/branches.h>
 #include <zenpmu/compat.h>
 #include <zenpmu/config.h>
 #include <zenpmu/drain.h>
@@ -24,17 +25,14 @@
  */
 #define BORROWED_MARK ((void *)1)
 
-static struct pmu *borrower, *lender;
+static struct pmu *borrower __ro_after_init, *lender __ro_after_init;
 static bool has_wrapped;
 
-void zenpmu_borrow_init(struct pmu *ours)
+void __init zenpmu_borrow_init(struct pmu *ours)
 {
-	/* It is built in, so it needs no reference. In primary mode it is ours. */
-	struct pmu *cpu = zenpmu_lookup_pmu("cpu");
-
 	borrower = ours;
-	/* Events can be opened already. */
-	smp_store_release(&lender, cpu == ours ? NULL : cpu);
+	/* It is built in, so it needs no reference. In primary mode there is none. */
+	lender = zenpmu_lookup_pmu("cpu");
 }
 
 void zenpmu_borrow_exit(void)
@@ -46,8 +44,7 @@ void zenpmu_borrow_exit(void)
 
 bool zenpmu_borrow_is_allowed(void)
 {
-	/* Pairs with zenpmu_borrow_init(). */
-	return smp_load_acquire(&lender) &&
+	return lender &&
 	       READ_ONCE(zenpmu_params.counters) != ZENPMU_COUNTERS_OWN;
 }
 
@@ -64,6 +61,18 @@ static void zenpmu_borrow_overflow(struct perf_event *event,
 				   struct pt_regs *regs)
 {
 	zenpmu_drain_overflow(event, data, zenpmu_sample_regs(event, regs));
+}
+
+/*
+ * IBS gives the registers of the instruction that it has tagged. It has seen to
+ * exclude_kernel itself, or we would not have opened the event.
+ */
+static perf_overflow_handler_t zenpmu_borrow_handler(struct perf_event *event)
+{
+	if (event->attr.precise_ip)
+		return zenpmu_drain_overflow;
+	return zenpmu_branches_are_private(event) ? zenpmu_branches_overflow :
+						    zenpmu_borrow_overflow;
 }
 
 void zenpmu_borrow_inject(struct perf_event *event)
@@ -93,13 +102,22 @@ bool zenpmu_borrow_is_borrowed(const struct perf_event *event)
 	       READ_ONCE(event->destroy) == zenpmu_borrow_destroy;
 }
 
-static int zenpmu_borrow_wrap(struct perf_event *event, u64 config)
+static void zenpmu_borrow_retype(struct perf_event *event,
+				 const struct pmu *pmu, u64 config)
+{
+	event->attr.type = pmu->type;
+	event->attr.config = config;
+	event->hw.state = 0;
+	event->pmu_private = BORROWED_MARK;
+}
+
+int zenpmu_borrow_sampler(struct perf_event *event, struct pmu *pmu, u64 config)
 {
 	const struct zenpmu_origin origin = {
 		.mode = ZENPMU_MODE_BORROW,
 		.steady = event->attr.config1 & ZENPMU_STEADY,
 		.named_us = true,
-		.pmu = lender->name,
+		.pmu = pmu->name,
 		.config = config,
 	};
 	int (*event_init)(struct perf_event *event);
@@ -108,19 +126,25 @@ static int zenpmu_borrow_wrap(struct perf_event *event, u64 config)
 	if (zenpmu_config_has_vector_regs(&event->attr))
 		return -EOPNOTSUPP;
 
-	event->pmu = lender;
+	zenpmu_borrow_retype(event, pmu, config);
+	/* Our bits mean other things to IBS. */
+	if (pmu != lender)
+		event->attr.config1 = 0;
+	event->pmu = pmu;
 	/* A hook may come or go meanwhile. */
-	event_init = READ_ONCE(lender->event_init);
+	event_init = READ_ONCE(pmu->event_init);
 	err = event_init(event);
 	if (err)
 		return err;
-	err = zenpmu_wrap_event(event, &origin, zenpmu_borrow_overflow,
+	err = zenpmu_wrap_event(event, &origin, zenpmu_borrow_handler(event),
 				zenpmu_borrow_destroy);
 	if (err) {
-		event->destroy(event);
+		if (event->destroy)
+			event->destroy(event);
 		event->destroy = NULL;
 		return err;
 	}
+	zenpmu_ledger_add(&zenpmu_event(event)->ledger, ZENPMU_BORROWED, 1);
 	WRITE_ONCE(has_wrapped, true);
 	return 0;
 }
@@ -136,18 +160,14 @@ int zenpmu_borrow(struct perf_event *event, u64 config, const char *because)
 {
 	int err;
 
-	event->attr.type = PERF_TYPE_RAW;
-	event->attr.config = config;
-	event->hw.state = 0;
-	event->pmu_private = BORROWED_MARK;
-
-	err = is_sampling_event(event) ? zenpmu_borrow_wrap(event, config) : 0;
-	if (err)
-		return err;
-	zenpmu_ledger_add(is_sampling_event(event) ?
-				  &zenpmu_event(event)->ledger :
-				  &zenpmu_global_ledger,
-			  ZENPMU_BORROWED, 1);
+	if (is_sampling_event(event)) {
+		err = zenpmu_borrow_sampler(event, lender, config);
+		if (err)
+			return err;
+	} else {
+		zenpmu_borrow_retype(event, lender, config);
+		zenpmu_ledger_add(&zenpmu_global_ledger, ZENPMU_BORROWED, 1);
+	}
 	zenpmu_borrow_log(because);
 	return is_sampling_event(event) ? 0 : -ENOENT;
 }

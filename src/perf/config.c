@@ -29,10 +29,10 @@ static bool zenpmu_config_outstays_leader(const struct perf_event *event)
 	       !event->attr.remove_on_exec;
 }
 
-static bool zenpmu_config_needs_other_driver(struct perf_event *event)
+bool zenpmu_config_needs_cpu(struct perf_event *event)
 {
-	return event->attr.precise_ip || has_branch_stack(event) ||
-	       event->attr.sigtrap;
+	return has_branch_stack(event) ||
+	       (event->attr.sigtrap && !ZENPMU_REACHES_CORE_OVERFLOW);
 }
 
 /* This covers config3, and whatever later kernels add. */
@@ -53,8 +53,6 @@ static int zenpmu_config_check_features(struct perf_event *event)
 {
 	const struct perf_event_attr *attr = &event->attr;
 
-	if (zenpmu_config_needs_other_driver(event))
-		return -EOPNOTSUPP;
 	/* A task is never the idle task, but a CPU's counter cannot tell. */
 	if (attr->exclude_idle && !(event->attach_state & PERF_ATTACH_TASK))
 		return -EOPNOTSUPP;
@@ -71,7 +69,7 @@ bool zenpmu_config_has_vector_regs(const struct perf_event_attr *attr)
 
 int zenpmu_config_check_taken(struct perf_event *event, u64 config)
 {
-	if (zenpmu_config_needs_other_driver(event) ||
+	if (event->attr.precise_ip || zenpmu_config_needs_cpu(event) ||
 	    zenpmu_config_has_unknown_fields(&event->attr) ||
 	    zenpmu_config_outstays_leader(event) ||
 	    zenpmu_config_is_merge(config))

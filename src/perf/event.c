@@ -14,6 +14,7 @@
 #include <zenpmu/kvm.h>
 #include <zenpmu/log.h>
 #include <zenpmu/parent.h>
+#include <zenpmu/precise.h>
 #include <zenpmu/track.h>
 
 static void zenpmu_event_destroy(struct perf_event *event)
@@ -99,6 +100,29 @@ static bool zenpmu_event_leaves_counters_to_cpu(void)
 	       !zenpmu_claim_is_held();
 }
 
+/* With EOPNOTSUPP, perf tells its user that the hardware lacks the feature. */
+static int zenpmu_event_open_on_cpu(struct perf_event *event, u64 config)
+{
+	const char *what = has_branch_stack(event) ? "a branch stack" : "sigtrap";
+	const char *why = "zenpmu may not borrow: it is primary, or counters=own";
+	int err;
+
+	if (zenpmu_borrow_is_allowed()) {
+		err = zenpmu_claim_is_held() ? -EBUSY :
+		      zenpmu_borrow(event, config, "only cpu has what the event asks for");
+		if (err == -EBUSY)
+			why = "zenpmu holds the counters for other events";
+		else if (err == -EOPNOTSUPP)
+			why = "it has none of that kind on this CPU";
+		else
+			return err;
+	}
+	if (zenpmu_log_is_due())
+		pr_notice("an event with %s is refused: it needs the cpu driver, and %s\n",
+			  what, why);
+	return -EOPNOTSUPP;
+}
+
 static int zenpmu_event_open(struct perf_event *event)
 {
 	bool may_borrow = zenpmu_borrow_is_allowed();
@@ -111,6 +135,10 @@ static int zenpmu_event_open(struct perf_event *event)
 	err = zenpmu_config_decode(event, &config);
 	if (err)
 		return err;
+	if (event->attr.precise_ip)
+		return zenpmu_precise_open(event, config);
+	if (zenpmu_config_needs_cpu(event))
+		return zenpmu_event_open_on_cpu(event, config);
 	if (may_borrow && zenpmu_borrow_has_group(event))
 		return zenpmu_borrow(event, config, "the event's group is cpu's");
 	if (may_borrow && zenpmu_event_leaves_counters_to_cpu())

@@ -64,3 +64,9 @@ bool zenpmu_lookup_has_default_output(const struct perf_event *event)
 {
 	return event->overflow_handler == default_output;
 }
+
+bool zenpmu_lookup_is_built_in(const void *address)
+{
+	return (unsigned long)address >= __START_KERNEL_map &&
+	       (unsigned long)address < MODULES_VADDR;
+}

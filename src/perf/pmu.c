@@ -17,6 +17,7 @@
 #include <zenpmu/log.h>
 #include <zenpmu/mux.h>
 #include <zenpmu/pmu.h>
+#include <zenpmu/precise.h>
 #include <zenpmu/sampler.h>
 #include <zenpmu/sysfs.h>
 #include <zenpmu/watch.h>
@@ -258,22 +259,21 @@ static int zenpmu_pmu_register_as_cpu(void)
 	       perf_pmu_register(&zenpmu_pmu, "cpu", PERF_TYPE_RAW);
 }
 
-int zenpmu_pmu_register(void)
+int __init zenpmu_pmu_register(void)
 {
 	int err;
 
+	zenpmu_borrow_init(&zenpmu_pmu);
+	zenpmu_precise_init();
 	zenpmu_pmu.attr_groups = zenpmu_sysfs_create();
 	if (!zenpmu_pmu.attr_groups)
 		return -ENOMEM;
 	err = zenpmu_params.primary ?
 		      zenpmu_pmu_register_as_cpu() :
 		      perf_pmu_register(&zenpmu_pmu, "zenpmu", -1);
-	if (err) {
+	if (err)
 		zenpmu_sysfs_free();
-		return err;
-	}
-	zenpmu_borrow_init(&zenpmu_pmu);
-	return 0;
+	return err;
 }
 
 void zenpmu_pmu_unregister(void)

@@ -13,6 +13,7 @@
 #include <zenpmu/attr.h>
 #include <zenpmu/catalog.h>
 #include <zenpmu/params.h>
+#include <zenpmu/precise.h>
 #include <zenpmu/sysfs.h>
 
 #define MAX_FILES	128
@@ -124,7 +125,8 @@ static bool zenpmu_sysfs_add_caps(void)
 
 	return zenpmu_sysfs_add(CAPS, "counters", "%u",
 				zenpmu_hw.nr_counters) &&
-	       zenpmu_sysfs_add(CAPS, "max_precise", "0") &&
+	       zenpmu_sysfs_add(CAPS, "max_precise", "%u",
+				zenpmu_precise_max()) &&
 	       (generation == ZENPMU_UNKNOWN ?
 			zenpmu_sysfs_add(CAPS, "generation", "unknown") :
 			zenpmu_sysfs_add(CAPS, "generation", "zen%d",

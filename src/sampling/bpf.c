@@ -4,13 +4,17 @@
  *
  * Before Linux 6.10, attaching a program swaps the event's overflow handler for
  * one that runs it, and then calls the old handler unless it refused. From 6.3
- * on the sample is prepared either way, so only the old handler can tell.
+ * on the sample is prepared either way, so only the old handler can tell. That
+ * one is ours, on every kernel.
  *
  * Since 6.10 the core runs an event's BPF program in its own overflow path, not
  * in the handler. The one exported way into that path is the tracepoints', so
  * the event poses as one for the length of a call. The core then also sees to
  * the event's limit and signal. Running the program ourselves would lack its
  * guard against recursion.
+ *
+ * An event with attr.sigtrap goes that way on every kernel, because only the
+ * core can queue its signal.
  */
 #include <linux/trace_events.h>
 
@@ -19,24 +23,32 @@
 #include <zenpmu/drain.h>
 #include <zenpmu/parent.h>
 
-struct zenpmu_bpf_sample {
-	struct perf_sample_data data;
-	bool passed;
-};
+/* One for the NMI, and one for whatever it has interrupted. */
+static DEFINE_PER_CPU(bool, zenpmu_bpf_has_passed[2]);
 
-/* The drain calls the core's handler directly, so this follows only a program. */
+static bool *zenpmu_bpf_verdict(void)
+{
+	return this_cpu_ptr(&zenpmu_bpf_has_passed[!!in_nmi()]);
+}
+
+/*
+ * The drain calls the core's handler directly, and not through this. The sample
+ * is made afresh: a tracepoint's has raw data, with the task's pid in the initial
+ * namespace, and some kernels leave room for that whether it is wanted or not.
+ */
 static void zenpmu_bpf_passed(struct perf_event *event,
 			      struct perf_sample_data *data,
 			      struct pt_regs *regs)
 {
-	container_of(data, struct zenpmu_bpf_sample, data)->passed = true;
-	zenpmu_event(event)->parent->output(event, data, regs);
+	struct perf_sample_data fresh = {};
+
+	*zenpmu_bpf_verdict() = true;
+	perf_sample_data_init(&fresh, 0, data->period);
+	zenpmu_event(event)->parent->output(event, &fresh, regs);
 }
 
 void zenpmu_bpf_prepare(struct perf_event *event)
 {
-	if (!ZENPMU_BPF_IN_HANDLER)
-		return;
 	zenpmu_event(event)->parent->output = event->overflow_handler;
 	event->overflow_handler = zenpmu_bpf_passed;
 }
@@ -46,11 +58,12 @@ void zenpmu_bpf_call_handler(struct perf_event *event, u64 weight,
 {
 	perf_overflow_handler_t handler = READ_ONCE(event->overflow_handler);
 	u64 begin = zenpmu_drain_bypass_begin(event);
-	struct zenpmu_bpf_sample sample = {};
+	struct perf_sample_data data = {};
 
-	perf_sample_data_init(&sample.data, 0, weight);
-	handler(event, &sample.data, regs);
-	zenpmu_drain_bypass_end(event, begin, weight, !sample.passed);
+	perf_sample_data_init(&data, 0, weight);
+	*zenpmu_bpf_verdict() = false;
+	handler(event, &data, regs);
+	zenpmu_drain_bypass_end(event, begin, weight, !*zenpmu_bpf_verdict());
 }
 
 #ifdef CONFIG_EVENT_TRACING
@@ -91,7 +104,7 @@ static void zenpmu_bpf_run_as_tracepoint(struct perf_event *event, u64 weight,
 
 #else
 
-/* Such a kernel cannot attach a program in the first place. */
+/* Such a kernel cannot attach a program, and we leave sigtrap to cpu there. */
 static void zenpmu_bpf_run_as_tracepoint(struct perf_event *event, u64 weight,
 					 struct pt_regs *regs)
 {
@@ -102,25 +115,18 @@ static void zenpmu_bpf_run_as_tracepoint(struct perf_event *event, u64 weight,
 bool zenpmu_bpf_deliver(struct perf_event *event, u64 weight,
 			struct pt_regs *regs)
 {
-	unsigned int pending_kill = event->pending_kill;
 	u64 begin = zenpmu_drain_bypass_begin(event);
-	bool filtered;
 
 	/*
-	 * The core tells us nothing, but leaves two traces. It counts an
-	 * interrupt unless it skipped the event, as it does while the PMU is
-	 * disabled, and it prepares a signal if the program let the sample by.
+	 * The core tells us nothing. But it counts an interrupt unless it has
+	 * skipped the event, as it does while the PMU is disabled.
 	 */
 	event->hw.interrupts = 0;
-	event->pending_kill = 0;
+	*zenpmu_bpf_verdict() = false;
 	/* It divides by the weight, and an injected sample has none. */
 	zenpmu_bpf_run_as_tracepoint(event, max(weight, 1ULL), regs);
-	filtered = !event->pending_kill;
-	if (filtered)
-		event->pending_kill = pending_kill;
-
 	if (!event->hw.interrupts)
 		return false;
-	zenpmu_drain_bypass_end(event, begin, weight, filtered);
+	zenpmu_drain_bypass_end(event, begin, weight, !*zenpmu_bpf_verdict());
 	return true;
 }

@@ -42,12 +42,31 @@ static void zenpmu_sample_raise_signal(struct perf_event *event)
 	irq_work_queue(&event->pending_irq);
 }
 
+/*
+ * A signal that cannot go now goes with the next overflow. It has to come from an
+ * NMI, since any other caller may be stopping the event.
+ *
+ * For a user-only event the core warns if it cannot queue the signal, so the task
+ * must have had the one before. It skips an overflow that has skidded into the
+ * kernel, where the task may be exiting: hence the NMI's own registers.
+ */
+static noinline bool zenpmu_sample_trap(struct perf_event *event, u64 weight,
+					struct pt_regs *regs)
+{
+	if (!in_nmi() ||
+	    (event->attr.exclude_kernel && zenpmu_sigtrap_is_pending(event)))
+		return false;
+	return zenpmu_bpf_deliver(event, weight, regs);
+}
+
 static bool zenpmu_sample_deliver(struct perf_event *event, u64 weight,
 				  struct pt_regs *regs)
 {
 	/* 256 bytes, and the core fills in what it uses. */
 	struct perf_sample_data data __uninitialized;
 
+	if (unlikely(event->attr.sigtrap))
+		return zenpmu_sample_trap(event, weight, regs);
 	regs = zenpmu_sample_regs(event, regs);
 	if (!ZENPMU_BPF_IN_HANDLER && unlikely(READ_ONCE(event->prog)))
 		return zenpmu_bpf_deliver(event, weight, regs);

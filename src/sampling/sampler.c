@@ -51,12 +51,32 @@ static __always_inline u64 zenpmu_sampler_take_weight(struct perf_event *event,
 	return weight;
 }
 
-/* Weight that the core could not take makes the counter overflow again soon. */
-static void zenpmu_sampler_accept(struct perf_event *event, u64 weight,
+/* Weight that the core could not take goes to the next overflow. */
+static bool zenpmu_sampler_accept(struct perf_event *event, u64 weight,
 				  struct pt_regs *regs)
 {
-	if (weight && !zenpmu_sample_accept(event, weight, regs))
-		zenpmu_event(event)->unfinished += weight;
+	if (!weight || zenpmu_sample_accept(event, weight, regs))
+		return true;
+	zenpmu_event(event)->unfinished += weight;
+	return false;
+}
+
+/*
+ * A signal is not to wait a whole period, so have that overflow come after one
+ * more event. Only a user-only counter stands still until the core can take it:
+ * any other would raise one NMI after another.
+ */
+static noinline void zenpmu_sampler_retry(struct zenpmu_cpu *cpu,
+					  struct perf_event *event)
+{
+	struct zenpmu_event *ze = zenpmu_event(event);
+	u64 now;
+
+	if (!event->attr.sigtrap || !event->attr.exclude_kernel)
+		return;
+	now = zenpmu_counter_update(event, ZENPMU_SERVING);
+	ze->unfinished += now - ze->armed_at;
+	zenpmu_sampler_arm(cpu, event, now);
 }
 
 bool zenpmu_sampler_serve(struct zenpmu_cpu *cpu, struct perf_event *event,
@@ -75,7 +95,8 @@ bool zenpmu_sampler_serve(struct zenpmu_cpu *cpu, struct perf_event *event,
 	weight = zenpmu_sampler_take_weight(event, tsc);
 	zenpmu_sampler_arm(cpu, event, now);
 
-	zenpmu_sampler_accept(event, weight, regs);
+	if (unlikely(!zenpmu_sampler_accept(event, weight, regs)))
+		zenpmu_sampler_retry(cpu, event);
 	if (unlikely(event->pending_disable))
 		event->pmu->stop(event, PERF_EF_UPDATE);
 	return true;

@@ -9,7 +9,7 @@
 #include <zenpmu/params.h>
 
 struct zenpmu_params zenpmu_params __read_mostly = {
-	.backlog_kb = 8192,
+	.backlog_kb = 16384,
 	.max_sample_rate = 100000,
 	.counters = ZENPMU_COUNTERS_AUTO,
 	.names = ZENPMU_PERF_MATCHES_ALIASES ? ZENPMU_NAMES_FORMAT :
@@ -128,7 +128,7 @@ module_param_cb(debug_enable, &debug_ops, &zenpmu_params.debug_enable, 0644);
 MODULE_PARM_DESC(debug_enable, "Log each open, allocate, start, stop, release and close");
 
 module_param_cb(backlog_kb, &bounded_ops, &backlog_kb, 0644);
-MODULE_PARM_DESC(backlog_kb, "The most KiB that one ring's backlog takes during a stall (0 to 65536; default 8192)");
+MODULE_PARM_DESC(backlog_kb, "The most KiB that one ring's backlog takes during a stall (0 to 65536; default 16384)");
 
 module_param_cb(max_sample_rate, &bounded_ops, &max_sample_rate, 0644);
 MODULE_PARM_DESC(max_sample_rate, "Samples a second for one event, past which its period is lengthened (default 100000)");

@@ -6,7 +6,7 @@ from typing import Iterator
 from rows import Job, Row
 from targets import NONE, Target, at_most, fewer, under, under_more
 
-SMALL_KB, DEFAULT_KB, LARGEST_KB = 512, 8192, 65536
+SMALL_KB, DEFAULT_KB, LARGEST_KB = 512, 16384, 65536
 
 # Each period is short, but several times what its sample costs.
 PLAIN = "period=20000"

@@ -151,8 +151,7 @@ static bool outstays_leader(const struct pair *p)
 static bool needs_cpu(const struct pair *p)
 {
 	return p->attr->type == TRIAL_PMU &&
-	       (p->attr->sigtrap || p->attr->branch_sample_type ||
-		outstays_leader(p));
+	       (p->attr->branch_sample_type || outstays_leader(p));
 }
 
 static bool explains_errno(const struct pair *p)
@@ -165,7 +164,7 @@ static bool explains_errno(const struct pair *p)
 	if (accept_if("unserved", ours == EOPNOTSUPP && needs_cpu(p)))
 		return true;
 	if (ours == EOPNOTSUPP &&
-	    (accept_if("features", attr->precise_ip || attr->sigtrap ||
+	    (accept_if("features", attr->precise_ip ||
 				 attr->branch_sample_type ||
 				 attr->sample_regs_intr >> PERF_REG_X86_XMM0) ||
 	     accept_if("idle", attr->exclude_idle && p->trial->target >= ON_CPU)))

@@ -50,10 +50,19 @@ new_events() {
 	done
 }
 
+# used_events KEY: the same, without those that perf opened only to probe.
+used_events() {
+	local id
+
+	for id in $(new_events id); do
+		[[ $(event_field "$id" accepted) == 0 ]] || event_field "$id" "$1"
+	done
+}
+
 # record_plain [RECORD_OPTION]...: perf record of stalled_jobs, which stops it.
 # This and the rest need stall.sh.
 record_plain() {
-	live_settles 5
+	[[ $(param adopt) == all ]] || live_settles 5
 	ledger_mark
 	mark_events
 	# shellcheck disable=SC2154 # stall.sh has them
@@ -73,7 +82,7 @@ read_plain() {
 check_stall_is_whole() {
 	read_plain "$2"
 	check_eq "$1: its samplers are adopted, and $3 runs them" "adopt $3" \
-		"$(new_events mode | sort -u) $(new_events pmu | sort -u | xargs)"
+		"$(used_events mode | sort -u) $(used_events pmu | sort -u | xargs)"
 	check_eq "$1: nothing is lost, and the file has all that was emitted" \
 		"0 0 $(ledger_delta period_emitted)" \
 		"$(recorded_losses) $(ledger_delta dropped) ${figure[weight]}"

@@ -162,17 +162,17 @@ static void fallbacks(void)
 	check_errno(EOPNOTSUPP, event_try_open(&attr, 0, -1, -1, 0),
 		    "a precise event gets cpu's answer where there is no IBS");
 	attr.precise_ip = 0;
-	attr.sigtrap = 1;
-	attr.remove_on_exec = 1;
+	attr.sample_type |= PERF_SAMPLE_BRANCH_STACK;
+	attr.branch_sample_type = PERF_SAMPLE_BRANCH_ANY;
 	check_errno(EOPNOTSUPP, event_try_open(&attr, 0, -1, -1, 0),
-		    "sigtrap is refused while zenpmu has the counters");
+		    "a branch stack is refused while zenpmu has the counters");
 	check_eq(1, ledger("unserved") - unserved, "and the ledger says so");
 	ring_unmap(ring);
 	close(fd);
 
-	close(event_open(&attr, 0, -1, -1));
+	close(event_try_open(&attr, 0, -1, -1, 0));
 	check_eq(1, ledger("unserved") - unserved,
-		 "while they are free, cpu takes it");
+		 "while they are free, cpu is asked");
 }
 
 /* KVM takes these for the guest's own RDMSR and WRMSR. */

@@ -126,11 +126,6 @@ static void features(void)
 	attr.branch_sample_type = PERF_SAMPLE_BRANCH_ANY;
 	check_refused(EOPNOTSUPP, attr, "a branch stack");
 
-	attr = plain;
-	attr.sigtrap = 1;
-	attr.remove_on_exec = 1;
-	check_refused(EOPNOTSUPP, attr, "sigtrap");
-
 	/* The core refuses this one after the driver has accepted it. */
 	attr = plain;
 	attr.sample_type |= PERF_SAMPLE_REGS_INTR;

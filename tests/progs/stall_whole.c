@@ -31,6 +31,7 @@ static struct outcome {
 } outcome;
 
 static unsigned int round_number;
+static bool has_branches;
 
 static bool is_near(uint64_t a, uint64_t b)
 {
@@ -80,6 +81,11 @@ static const char *difference(const struct record *a, const struct record *b,
 			   is_near(a->read.running, b->read.running) },
 		{ "chain", a->chain_length == b->chain_length &&
 			   same_words(a->chain, b->chain, a->chain_length) },
+		{ "raw", a->raw_size == b->raw_size },
+		{ "branches", a->nr_branches == b->nr_branches &&
+			      a->hw_index == b->hw_index &&
+			      same_words((void *)a->branches, (void *)b->branches,
+					 3 * a->nr_branches) },
 		{ "regs_user", a->regs_abi == b->regs_abi &&
 			       same_words(a->regs, b->regs,
 					  __builtin_popcountll(attr->sample_regs_user)) },
@@ -116,6 +122,11 @@ static struct perf_event_attr draw_attr(const char *pmu)
 		attr.sample_type = random_bits() & ALL_FIELDS;
 	if (attr.sample_type & PERF_SAMPLE_WEIGHT && random_one_in(2))
 		attr.sample_type ^= PERF_SAMPLE_WEIGHT | PERF_SAMPLE_WEIGHT_STRUCT;
+	if (has_branches) {
+		attr.sample_type |= PERF_SAMPLE_BRANCH_STACK;
+		attr.branch_sample_type = PERF_SAMPLE_BRANCH_ANY |
+					  round_number % 2 * PERF_SAMPLE_BRANCH_HW_INDEX;
+	}
 	if (round_number >= 3)
 		attr.read_format = random_bits() & (PERF_FORMAT_MAX - 1);
 	else if (round_number)
@@ -176,7 +187,8 @@ static void run_round(const char *pmu)
 	struct perf_event_attr attr = draw_attr(pmu);
 	bool has_stack = attr.sample_type & PERF_SAMPLE_STACK_USER;
 	bool ours = !strcmp(pmu, "zenpmu");
-	unsigned int pages = has_stack && attr.sample_stack_user == DEEP_DUMP ? 16 : 1;
+	unsigned int pages = has_stack && attr.sample_stack_user == DEEP_DUMP ? 16 :
+			     1 + has_branches;
 	struct stall stall = stall_start_worker(SCOPE_TASK);
 	struct sampler prompt = open_twin(&attr, stall.worker, PROMPT_PAGES);
 
@@ -198,10 +210,11 @@ static void run_round(const char *pmu)
 
 int main(int argc, char **argv)
 {
-	unsigned int rounds = argc == 2 ? atoi(argv[1]) : 0;
+	unsigned int rounds = argc >= 2 ? atoi(argv[1]) : 0;
 
 	if (!rounds)
-		errx(2, "usage: stall_whole ROUNDS");
+		errx(2, "usage: stall_whole ROUNDS [branches]");
+	has_branches = argc > 2;
 	for (; round_number < rounds; round_number++) {
 		random_start(round_number);
 		run_round("zenpmu");

@@ -1,13 +1,15 @@
 # SPDX-License-Identifier: GPL-2.0
 # shellcheck shell=bash
 #
-# checkpatch and the kselftest framework. Debian ships them only inside the
-# kernel's source package, so they are unpacked once into the rig's cache.
+# checkpatch, the kselftest framework and the kernel's own tests of perf events.
+# Debian ships them only inside the kernel's source package, so they are
+# unpacked once into the rig's cache.
 
 LINUX_TOOLS_PACKAGE=linux-source-6.12
 LINUX_TOOLS=(
 	scripts/{checkpatch.pl,spelling.txt,const_structs.checkpatch}
 	tools/testing/selftests/{lib.mk,run_kselftest.sh,kselftest}
+	tools/testing/selftests/{kselftest.h,kselftest_harness.h,perf_events}
 )
 
 make_linux_tools() {

@@ -131,8 +131,18 @@ static void parse_sample(struct record *record,
 		word += record->chain_length;
 	}
 	/* A 32-bit size and the data, which together fill whole words. */
-	if (fields & PERF_SAMPLE_RAW)
-		word += (sizeof(uint32_t) + (uint32_t)*word) / sizeof(*word);
+	if (fields & PERF_SAMPLE_RAW) {
+		record->raw_size = *word++;
+		record->raw = word;
+		word += record->raw_size / sizeof(*word);
+	}
+	if (fields & PERF_SAMPLE_BRANCH_STACK) {
+		record->nr_branches = *word++;
+		if (attr->branch_sample_type & PERF_SAMPLE_BRANCH_HW_INDEX)
+			record->hw_index = *word++;
+		record->branches = (const void *)word;
+		word = (const void *)(record->branches + record->nr_branches);
+	}
 	parse_tail(record, attr, parse_user_state(record, attr, word));
 }
 

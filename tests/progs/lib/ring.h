@@ -31,6 +31,10 @@ struct record {
 	struct reading read;
 	uint64_t chain_length;
 	const uint64_t *chain;
+	uint32_t raw_size;
+	const uint64_t *raw;		/* past its first 4 bytes: IBS's registers */
+	uint64_t nr_branches, hw_index;
+	const struct perf_branch_entry *branches;
 	uint64_t regs_abi;
 	const uint64_t *regs;		/* PERF_SAMPLE_REGS_USER */
 	const uint64_t *stack;

@@ -5,7 +5,7 @@
 #include "../lib/kernel_log.h"
 #include "checks.h"
 
-#define UNSERVED	"branch stacks, sigtrap and cpu's precise events are refused, and RDPMC gives way to read()"
+#define UNSERVED	"branch stacks are refused, and RDPMC gives way to read()"
 
 const char *cure_adopt(enum adopt setting)
 {
