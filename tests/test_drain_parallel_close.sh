@@ -3,7 +3,7 @@
 # title: What was reported as lost does not enter the ring during the close
 # runs: rig-only
 # boot: --parallel --smp 4
-# also: 6.1 latest
+# matrix: 6.1 latest
 . "$(dirname "$0")/lib/driver.sh"
 
 plan 1

@@ -3,7 +3,7 @@
 # title: Rings are unmapped, moved and overwritten while samples queue
 # runs: rig-only
 # boot: --parallel --smp 4
-# also: 6.1 latest
+# matrix: 6.1 latest
 # variants: borrow
 . "$(dirname "$0")/lib/driver.sh"
 

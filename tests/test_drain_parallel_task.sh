@@ -3,7 +3,7 @@
 # title: A task migrates, sleeps and exits while its reader catches up
 # runs: rig-only
 # boot: --parallel --smp 4
-# also: 6.1 latest
+# matrix: 6.1 latest
 # variants: borrow
 . "$(dirname "$0")/lib/driver.sh"
 

@@ -4,7 +4,7 @@
 # runs: rig-only
 # variants: borrow
 # boot: --parallel --smp 4
-# also: 6.1 latest
+# matrix: 6.1 latest
 . "$(dirname "$0")/lib/driver.sh"
 . "$(dirname "$0")/lib/stall.sh"
 

@@ -2,7 +2,8 @@
 # SPDX-License-Identifier: GPL-2.0
 # title: A replayed sample equals a prompt one, field for field
 # runs: rig-only
-# also: 6.1 latest 6.1/borrow latest/borrow
+# also: 6.1 latest
+# matrix: 6.1/borrow latest/borrow
 # variants: borrow
 . "$(dirname "$0")/lib/driver.sh"
 

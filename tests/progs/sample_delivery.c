@@ -165,7 +165,7 @@ static void audit(struct sampler *group, struct rotation_faults *faults)
 			     sampler_books(group, "dropped");
 	faults->miscounted += sampler_books(group, "emitted") != samples;
 	faults->short_of_weight += reading.value[0] / period * period !=
-				   group->seen.period;
+				   group->seen.period + sampler_held_back(group);
 }
 
 /* Two groups and a load on each CPU. */

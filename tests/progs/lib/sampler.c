@@ -128,11 +128,20 @@ bool check_sample_per_period(struct sampler *sampler, const char *name)
 			"%s", name);
 }
 
+uint64_t sampler_held_back(const struct sampler *sampler)
+{
+	uint64_t period = event_attr(sampler->fd)->sample_period;
+
+	if (!getenv("ZENPMU_PARALLEL") || !sampler_books(sampler, "throttled"))
+		return 0;
+	return sampler_books(sampler, "period_unfinished") / period * period;
+}
+
 bool check_periods_add_up(struct sampler *sampler, const char *name)
 {
 	int64_t period = event_attr(sampler->fd)->sample_period;
 
 	sampler_collect(sampler);
-	return check_eq(periods_counted(sampler) * period, sampler->seen.period,
-			"%s", name);
+	return check_eq(periods_counted(sampler) * period,
+			sampler->seen.period + sampler_held_back(sampler), "%s", name);
 }

@@ -56,4 +56,11 @@ uint64_t sampler_books(const struct sampler *sampler, const char *key);
 bool check_sample_per_period(struct sampler *sampler, const char *name);
 bool check_periods_add_up(struct sampler *sampler, const char *name);
 
+/*
+ * On the host's clock an emulated NMI can take so long that the driver lengthens
+ * the period, rightly. This gives the whole periods, in events, that a stopped
+ * sampler then has in its unfinished one. Anywhere else it is 0.
+ */
+uint64_t sampler_held_back(const struct sampler *sampler);
+
 #endif

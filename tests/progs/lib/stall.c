@@ -324,7 +324,7 @@ bool weight_is_whole(const struct stall *stall)
 	/* The worker and its two children each have a period under way. */
 	uint64_t tasks = stall->scope == SCOPE_INHERITED ? 3 : 1;
 
-	if (count && count - sampler->seen.period <
+	if (count && count - sampler->seen.period - sampler_held_back(sampler) <
 		     tasks * event_attr(sampler->fd)->sample_period)
 		return true;
 	diag("%" PRIu64 " counted, %" PRIu64 " in the samples", count,
