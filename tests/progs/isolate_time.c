@@ -13,6 +13,7 @@
 #define SAMPLERS	6
 #define STEP		2000
 #define FLOOD_MS	60
+#define LEAST_STEPS	8
 #define CALM_MS		40
 
 static uint64_t period;
@@ -72,10 +73,10 @@ static void run_flood(void)
 		flood->step();
 }
 
-/* The steps that the user gets done in a given time. */
+/* The steps that the user gets done in a hundred seconds. */
 static uint64_t progress_at(uint64_t wanted)
 {
-	uint64_t before;
+	uint64_t before, start, rate;
 	pid_t user;
 
 	period = wanted;
@@ -85,11 +86,14 @@ static uint64_t progress_at(uint64_t wanted)
 	wait_until(PATIENCE_MS, *steps);
 	sleep_ms(FLOOD_MS / 4);
 	before = *steps;
+	start = now_ns();
 	/* A slow kernel needs longer, or one step would decide the ratio. */
 	sleep_ms(FLOOD_MS * kernel_cost());
-	before = *steps - before;
+	/* On PREEMPT_RT, each close waits for a long grace period. */
+	wait_until(PATIENCE_MS, *steps - before >= LEAST_STEPS);
+	rate = (*steps - before) * NSEC_PER_SEC * 100 / (now_ns() - start);
 	stop_child(user);
-	return before;
+	return rate;
 }
 
 static void budget(void)

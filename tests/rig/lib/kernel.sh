@@ -20,14 +20,15 @@ rig_userland_for()
 }
 
 # rig_newest_release ROOT SERIES[-FLAVOUR]: among those that apt knows there.
+# Debian keeps the images of old backports for longer than their headers.
 rig_newest_release()
 {
 	local series=${2%%-*}
 	local pattern="${series/./\\.}\\.[0-9]+\\+deb[0-9.]+${2#"$series"}-amd64"
 
-	rig_enter --bind "$1" apt-cache pkgnames linux-image- |
-		sed -En "s/^linux-image-($pattern)\$/\\1/p" | sort -V | tail -n 1 |
-		grep . || { echo "Debian 13 and its backports have no Linux $2" >&2 && false; }
+	rig_enter --bind "$1" apt-cache pkgnames linux-headers- |
+		sed -En "s/^linux-headers-($pattern)\$/\\1/p" | sort -V | tail -n 1 |
+		grep . || { echo "Debian 13 and its backports have no headers of Linux $2" >&2 && false; }
 }
 
 # rig_make_kernel_root BASE KERNEL ROOT: KERNEL is "stable" for the one that the
@@ -83,7 +84,7 @@ rig_kernel_root()
 		rig_vendor_root "$(realpath -- "$1")"
 	else
 		rig_die "unknown kernel '$1': use 6.1, 6.12, latest, debug, a series" \
-			"such as 6.18 or 6.18-rt, or the path of an image or a source tree"
+			"such as 7.3 or 6.12-rt, or the path of an image or a source tree"
 	fi
 }
 

@@ -11,6 +11,7 @@
 
 #define LEAF_HYPERVISOR		0x40000000
 #define LEAF_EXT_FEATURES	0x80000001
+#define LEAF_POWER		0x80000007
 #define LEAF_IBS		0x8000001b
 #define LEAF_PERFMON		0x80000022
 /* In that leaf's EAX: LbrExtV2, and its freeze at a counter's interrupt. */
@@ -332,6 +333,10 @@ void amd_pmu_cpuid(CPUState *cs, uint32_t *eax, uint32_t *ebx, uint32_t *ecx,
 			*ecx |= CPUID_EXT3_PERFCORE;
 		if (pmu_setting(MODEL_IBS))
 			*ecx |= CPUID_EXT3_IBS;
+		break;
+	case LEAF_POWER:
+		if (pmu_setting(MODEL_CONSTANT_TSC))
+			*edx |= CPUID_APM_INVTSC;
 		break;
 	case LEAF_IBS:
 		*eax = pmu_setting(MODEL_IBS) ? ibs_capabilities() : 0;
