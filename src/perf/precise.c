@@ -38,13 +38,12 @@ s64 zenpmu_precise_config(u64 code)
 	return code == EVENT_OPS ? IBS_OP_CNT_CTL : -EOPNOTSUPP;
 }
 
-/* perf's :P tries one level after another, and ends with an ordinary event. */
-static int zenpmu_precise_refuse(int err, const char *why)
-{
-	if (zenpmu_log_is_due())
-		pr_info("a precise event is refused, because %s\n", why);
-	return err;
-}
+/* A macro, so that each reason has a rate limit of its own. */
+#define zenpmu_precise_refuse(err, why) ({				\
+	if (zenpmu_log_is_due())					\
+		pr_info("a precise event is refused, because %s\n", why); \
+	err;								\
+})
 
 /* Each errno is the one that a precise event of cpu's would get. */
 int zenpmu_precise_open(struct perf_event *event, u64 code)
@@ -54,6 +53,7 @@ int zenpmu_precise_open(struct perf_event *event, u64 code)
 	s64 config = zenpmu_precise_config(code);
 	int err;
 
+	/* perf's :P begins at a level that no AMD CPU has, so that needs no word. */
 	if (attr->precise_ip > ZENPMU_MAX_PRECISE || !is_sampling_event(event))
 		return -EOPNOTSUPP;
 	if (!ibs_op)
@@ -75,6 +75,6 @@ int zenpmu_precise_open(struct perf_event *event, u64 code)
 	else
 		err = zenpmu_borrow_sampler(event, ibs_op, config);
 	if (err == -EINVAL && is_filtered)
-		return zenpmu_precise_refuse(err, "IBS cannot leave out the kernel or user space here");
+		return zenpmu_precise_refuse(err, "IBS cannot filter by privilege here");
 	return err;
 }

@@ -79,7 +79,7 @@ static void skid(void)
 		syscall(SYS_getppid);
 	}
 	event_disable(fd);
-	check_within(overflows_of(fd), traps, 3, "no signal is lost to skid");
+	check_within(overflows_of(fd), traps, 3, "no signal is lost in the kernel");
 	close(fd);
 }
 
