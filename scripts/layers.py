@@ -18,7 +18,7 @@ STATS = Path("src/stats")
 
 # Public headers that have no NAME.c. debug/knobs.c only sets knobs.h's values.
 HOMES = {"attr": Path("src/perf"), "compat": STATS, "knobs": STATS,
-         "period": STATS, "slice_sums": STATS}
+         "period": STATS, "slice_sums": STATS, "timeline": STATS}
 
 Edge = tuple[Path, Path]
 

@@ -12,6 +12,8 @@
 #include <linux/atomic.h>
 #include <linux/types.h>
 
+#include <zenpmu/timeline.h>
+
 /* docs/debugfs.md says what each means. */
 enum zenpmu_line {
 	ZENPMU_ACCEPTED,
@@ -59,6 +61,8 @@ struct zenpmu_stream_stats {
 	u64 ring_bytes, stall_bytes, stall_memory;
 	u64 first_sample_time, last_sample_time;
 	unsigned int merge_causes;
+	/* By the samples' own times. Only a picture: readers and writers may race. */
+	struct zenpmu_timeline replayed_at, merged_at, lost_at;
 };
 
 /* What the driver holds right now. */

@@ -73,6 +73,14 @@ static u64 zenpmu_debugfs_figure(const struct zenpmu_ledger *ledger,
 	return line == ZENPMU_COUNTED ? max(figure, 0LL) : figure;
 }
 
+static void zenpmu_debugfs_show_wide(struct seq_file *m, __uint128_t number)
+{
+	if (number >> 64)
+		seq_printf(m, ",%llx%016llx", (u64)(number >> 64), (u64)number);
+	else
+		seq_printf(m, ",%llx", (u64)number);
+}
+
 static void zenpmu_debugfs_show_slices(struct seq_file *m,
 				       struct zenpmu_parent *parent)
 {
@@ -82,6 +90,18 @@ static void zenpmu_debugfs_show_slices(struct seq_file *m,
 	seq_printf(m, " slices=%llu rate_variance_ppb=%llu longest_gap_ns=%llu",
 		   total.slices, zenpmu_slice_sums_variance(&total),
 		   total.longest_gap);
+	seq_printf(m, " slice_sums=%llx,%llx", total.events, total.time);
+	zenpmu_debugfs_show_wide(m, total.events_squared);
+	zenpmu_debugfs_show_wide(m, total.events_by_time);
+	zenpmu_debugfs_show_wide(m, total.time_squared);
+}
+
+static void zenpmu_debugfs_show_timeline(struct seq_file *m, const char *name,
+					 struct zenpmu_timeline line)
+{
+	if (line.bits && line.shift < 64)
+		seq_printf(m, " %s=%llu,%llu,0x%llx", name, line.first << line.shift,
+			   1ULL << line.shift, line.bits);
 }
 
 static void zenpmu_debugfs_show_stream(struct seq_file *m,
@@ -93,6 +113,9 @@ static void zenpmu_debugfs_show_stream(struct seq_file *m,
 	seq_printf(m, " first_sample_time=%llu last_sample_time=%llu",
 		   READ_ONCE(stats->first_sample_time),
 		   READ_ONCE(stats->last_sample_time));
+	zenpmu_debugfs_show_timeline(m, "replayed_at", stats->replayed_at);
+	zenpmu_debugfs_show_timeline(m, "merged_at", stats->merged_at);
+	zenpmu_debugfs_show_timeline(m, "lost_at", stats->lost_at);
 }
 
 static int zenpmu_debugfs_events_show(struct seq_file *m, void *entry)

@@ -8,6 +8,12 @@
 
 static_assert(ZENPMU_MAX_CARRY <= CARRY_MASK);
 
+void zenpmu_account_time(struct zenpmu_timeline *timeline, u64 time)
+{
+	if (time)
+		*timeline = zenpmu_timeline_with(*timeline, time);
+}
+
 void zenpmu_account_queued(struct zenpmu_stream *stream, s64 overflows,
 			   s64 weight)
 {

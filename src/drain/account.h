@@ -70,6 +70,9 @@ static __always_inline void zenpmu_account_emitted(struct zenpmu_stream *stream,
 	WRITE_ONCE(stats->last_sample_time, time);
 }
 
+/* Marks @time in one of the stream's timelines, unless it is 0. NMI-safe. */
+void zenpmu_account_time(struct zenpmu_timeline *timeline, u64 time);
+
 void zenpmu_account_queued(struct zenpmu_stream *stream, s64 overflows,
 			   s64 weight);
 void zenpmu_account_dropped(struct zenpmu_stream *stream,

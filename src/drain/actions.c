@@ -289,6 +289,10 @@ static bool zenpmu_action_output(struct zenpmu_work *work,
 			atomic64_sub(request.lost, &ring->lost);
 		zenpmu_account_emitted(stream, sum, result.time);
 		zenpmu_ledger_add(ledger, ZENPMU_REPLAYED, 1);
+		zenpmu_account_time(sum.overflows > 1 ?
+					    &stream->config.stats->merged_at :
+					    &stream->config.stats->replayed_at,
+				    result.time);
 		if (unlikely(result.restamped))
 			zenpmu_ledger_add(ledger, ZENPMU_RESTAMPED, 1);
 		zenpmu_action_refund(work, stream, sum.overflows);

@@ -67,10 +67,19 @@ zenpmu_overflow_ring(struct zenpmu_stream *stream, struct perf_event *parent)
 	return zenpmu_overflow_new_ring(stream, parent);
 }
 
+static noinline void zenpmu_overflow_book_drop(struct zenpmu_stream *stream,
+					       struct perf_event *parent,
+					       enum zenpmu_line reason,
+					       struct zenpmu_sum sum)
+{
+	zenpmu_account_dropped(stream, reason, sum);
+	zenpmu_account_time(&stream->config.stats->lost_at, parent->clock());
+}
+
 static void zenpmu_overflow_drop(const struct zenpmu_overflow *o,
 				 enum zenpmu_line reason, struct zenpmu_sum sum)
 {
-	zenpmu_account_dropped(o->stream, reason, sum);
+	zenpmu_overflow_book_drop(o->stream, o->parent, reason, sum);
 	zenpmu_account_lost(o->stream, o->parent, sum.overflows);
 }
 
@@ -97,7 +106,8 @@ zenpmu_overflow_book(const struct zenpmu_overflow *o, struct zenpmu_sum sum,
 		 */
 		atomic64_inc(&stream->explained);
 		zenpmu_account_lost(stream, o->parent, sum.overflows - 1);
-		zenpmu_account_dropped(stream, ZENPMU_DROPPED_RING_FULL, sum);
+		zenpmu_overflow_book_drop(stream, o->parent,
+					  ZENPMU_DROPPED_RING_FULL, sum);
 	} else {
 		zenpmu_account_emitted(stream, sum, time);
 	}
