@@ -11,6 +11,8 @@ PATH=$PATH:/usr/sbin:/sbin
 	MODPROBE_CONF=/etc/modprobe.d/zenpmu.conf
 	COMMAND=/usr/local/bin/zenpmu
 	MANUAL=/usr/local/share/man/man1
+	UNITS=/usr/local/lib/systemd/system
+	ALERTS=/usr/local/share/zenpmu/alerts.yml
 	COMPLETION=/usr/local/share/bash-completion/completions/zenpmu
 }
 

@@ -78,7 +78,7 @@ run_block_in_root a-signal-driven-profiler-1
 check "a guest follows the recipes" in_guest follow_recipes
 check_flame_graph
 check_within "a busy cgroup has the model's IPC" 1.25 \
-	"$(field ipc-for-each-cgroup-1 busy.service 1)" 0.01
+	"$(field ipc-for-each-cgroup-1 'busy.service.* ipc' 2)" 0.01
 check_empty "an idle one has no line" "$(field ipc-for-each-cgroup-1 idle.service 1)"
 check_within "top-down finds the model's share of back-end stalls" 40 \
 	"$(field top-down-1 ^backend_bound 2)" 1

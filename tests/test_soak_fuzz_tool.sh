@@ -85,7 +85,7 @@ check_reaches recording record_count feature_parse recording_fail tasks_apply \
 libraries=("$TOOL"/{lib,verify}/*.c -ljson-c -lm)
 compile_target verify "${libraries[@]}" -Dexit=exit_verify
 compile zenpmu "${libraries[@]}" \
-	"$TOOL"/{.,adopt,doctor,expand,stat,status,topdown}/*.c
+	"$TOOL"/{.,adopt,doctor,expand,list,measure,metrics,stat,status,topdown}/*.c
 cp "$SAMPLES"/{plain,events} "$TMP"
 cp "$SAMPLES"/{events,old.receipt} "$TMP/verify.corpus"
 sed 's/ accepted=20 \(.*\) merged=0/ accepted=30 \1 merged=10/

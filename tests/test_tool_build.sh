@@ -10,7 +10,7 @@
 . "$(dirname "$0")/lib/cleanup.sh"
 . "$(dirname "$0")/lib/native.sh"
 
-COMMANDS=(adopt doctor verify expand stat topdown status)
+COMMANDS=(adopt doctor verify expand stat topdown list status metrics)
 clone=$TMP/zenpmu
 prefix=$TMP/usr
 PATH=$prefix/bin:$PATH
@@ -69,7 +69,7 @@ test_manual() {
 	. "$prefix/share/bash-completion/completions/zenpmu"
 	check_eq "commands complete" "--help --version ${COMMANDS[*]}" \
 		"$(completions '')"
-	check_eq "options complete" "--save --receipt --ledger --json --help" \
+	check_eq "options complete" "--save --receipt --ledger --timeline --json --help" \
 		"$(completions verify --)"
 	check_eq "settings complete" samples "$(completions adopt s)"
 	check_eq "events complete" "cycles,instructions" \
@@ -84,7 +84,10 @@ accepted_mistakes() {
 	for words in "" nonesuch "doctor x" "status --nonesuch" "verify a -" \
 		"verify --receipt" "verify --save -" stat "stat -a -p 1" \
 		"stat -p me" "topdown -l 3 true" "adopt some" "adopt all none" \
-		"expand a" "expand a -" "expand -g 0 a b" "expand -g 2x a b"; do
+		"expand a" "expand a -" "expand -g 0 a b" "expand -g 2x a b" \
+		"stat -I 0 -a" "stat -r 2 -a" "stat -r 2 -I 9 true" "stat -C x" \
+		"stat -G a -p 1" "stat -G a --for-each-cgroup b" "topdown -G a,b" \
+		"list a b" "metrics x" "verify --timeline=x"; do
 		# shellcheck disable=SC2086 # a command line
 		zenpmu $words </dev/null >"$TMP/out" 2>"$TMP/err"
 		[[ $? == 2 && -s $TMP/err && ! -s $TMP/out ]] || echo "'$words'"
@@ -94,11 +97,13 @@ accepted_mistakes() {
 use_kernel "${ZENPMU_KERNEL:=6.12}" "$DEVELOPER_PACKAGES"
 fresh_clone "$clone"
 
-ktap_plan 14
+ktap_plan 15
 test_static
 test_missing_library
 test_manual
 check_empty "bad usage gets a message and status 2" "$(accepted_mistakes)"
 check_fails "output that cannot be written is an error" "No space" \
 	sh -c 'zenpmu --help >/dev/full'
+check_fails "and so is one that is closed" "Bad file" \
+	sh -c 'zenpmu --version >&-'
 ktap_finish

@@ -91,16 +91,55 @@ test_interrupted() {
 		"$?: $(<"$TMP/out")"
 }
 
+test_endings() {
+	# shellcheck disable=SC2016 # for that shell
+	tool stat -- sh -c 'kill -SEGV $$'
+	check_report "a command that a signal kills has failed" 1 .command_status 139
+	# timeout signals its whole process group. perf's start takes part of this.
+	capture timeout $((2 * KERNEL_COST)) zenpmu stat -j -a
+	check_report "under timeout, it reports" 124 '.events[0].count > 0' true
+	check_fails "a closed output is noticed" "cannot write the report" \
+		sh -c 'zenpmu stat true >&-'
+}
+
+test_repeats() {
+	# shellcheck disable=SC2016 # for that shell
+	tool stat -r 4 -e instructions:u -- sh -c \
+		'echo >>$0; exec spin $(($(wc -l <$0) * 100))M' "$TMP/runs"
+	check_within "-r gives the mean" 250000000 "$(report '.events[].count')" 2%
+	# t(3) is 3.18, and 100, 200, 300 and 400 have a standard error of 64.5.
+	check_within "and its interval" 205000000 "$(report '.events[].margin')" 4%
+}
+
+# cpu's events take turns beside the watchdog, wherever it is.
+test_plain_events() {
+	local events='{cpu/instructions/,cpu/cpu-cycles/,r0c1},{r0c2,r0c3,r0c4}'
+
+	will_adopt
+	set_sysctl kernel.nmi_watchdog 1
+	tool stat -e "$events" -- spin 300M
+	check_match "with no bar, a line says what would give one" \
+		"^null .*'sudo zenpmu adopt all'" \
+		"$(report '.events[0].margin, .warnings[].message')"
+	check "that command works" zenpmu adopt all
+	tool stat -e "$events" -- spin 300M
+	check_report "and then a plain event has a bar, and a ratio" 0 \
+		'(.events[0] | .pmu, .margin > 0), .ratios[0].name, .warnings[]' \
+		"cpu true ipc"
+}
+
 need_tool
-plan 14
+plan 22
 shorten_kallsyms
 test_exact
 test_scaled
 test_steady
 scoped test_long_gap
 test_interrupted INT 0
-# Only perf 7 tells that a signal ended its command.
-test_interrupted TERM "[01]" sh -c ": >$TMP/started; exec sleep infinity"
+test_interrupted TERM 0 sh -c ": >$TMP/started; exec sleep infinity"
+test_endings
+test_repeats
+scoped test_plain_events
 tool stat -- /nonexistent
 check_refusal "a command that does not start is no measurement" 3 "No such file"
 finish

@@ -50,7 +50,7 @@ test_tree() {
 	capture zenpmu topdown --level 1 -p $! -- sleep 0.05
 	stop $!
 	check_match "-p, level 1: a bar for each of five" \
-		'^0: Dispatch.*cycles\s+([a-z_]+ +[0-9.]+% \|#+ +\|\s+){5}Each' \
+		'^0: Dispatch.*cycles\s+([a-z_]+ +[0-9.]+% \|#+ +\|( \+- [0-9.]+)?\s+){5}Each' \
 		"$status: $(<"$REPORT")"
 
 	set_sysctl kernel.nmi_watchdog 1

@@ -70,6 +70,9 @@ test_stalls() {
 	diag "$(report '.warnings[].message')"
 	check_ge "and still cover the count" 99 \
 		"$(report '.events[0].coverage * 100')"
+	tool verify --timeline "$DATA"
+	check_match "the timeline shows a ringful live, and the rest merged" \
+		'^-{4,12}[rm]*m{30}[rm ]*$' "$(report '.timeline.cpus[0].cells')"
 	tool expand --force "$DATA" "$TMP/expanded"
 	check_eq "expanded, they are one sample for each period again" \
 		$(($(ledger_delta period_emitted) / 200000)) \
@@ -82,6 +85,12 @@ test_stalls() {
 	check_within "the coverage is the share that arrived" \
 		$((100 * $(ledger_delta emitted) / $(ledger_delta accepted))) \
 		"$(report '.events[0].coverage * 100')" 1.5
+	tool verify --save "$DATA"
+	chmod a+r "$DATA"
+	check_match "a receipt keeps the timeline: live, replayed, and then lost" \
+		$'\n''CPU 0 +\|-{4,12}r{10,}X{20,} *\|' \
+		"$(setpriv --reuid 65534 zenpmu verify --timeline "$DATA")"
+	rm "$DATA.receipt"
 }
 
 test_cpu() {
@@ -95,10 +104,12 @@ test_cpu() {
 	check_report "and its losses show" 1 "$VERDICT" "incomplete file lost"
 	check_within "with their number" 2000 \
 		"$(report '.events[0] | .delivered + .lost')" 2%
+	check_match "and their place" $'\n''all +\|-{4,16}X{40,}' \
+		"$(zenpmu verify --timeline=sum "$DATA")"
 }
 
 need_tool
-plan 16
+plan 19
 skip_kernel_symbols
 stay_on_one_cpu
 test_formats

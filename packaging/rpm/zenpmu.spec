@@ -85,6 +85,8 @@ dkms remove zenpmu/%{version} --all || :
 %{_bindir}/zenpmu
 %{_mandir}/man1/zenpmu*.1*
 %{_datadir}/bash-completion/completions/zenpmu
+%{_datadir}/zenpmu
+%{_prefix}/lib/systemd/system/zenpmu-metrics.*
 
 %changelog
 * %{zenpmu_date} %{zenpmu_maintainer} - %{zenpmu_version}-1

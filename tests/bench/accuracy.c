@@ -7,6 +7,7 @@
 #include <time.h>
 #include <unistd.h>
 
+#include "../../tools/zenpmu/measure/student.h"
 #include "../progs/lib/child.h"
 #include "measure.h"
 
@@ -117,8 +118,10 @@ static void report_with_slices(const struct run *runs, unsigned int count)
 			   " slices=%lf rate_variance_ppb=%lf", &slices,
 			   &variance) != 2)
 			break;
-		report({ "error", runs->error }, { "slices", slices },
-		       { "variance", variance / 1e9 });
+		/* Half the 95% interval, in percent of the true count. */
+		report({ "error", runs->error },
+		       { "half_width", student(slices - 1) * (100 + runs->error) *
+				       sqrt(variance / 1e9 / slices) });
 		runs++;
 		count--;
 	}

@@ -38,24 +38,13 @@ def rms(rounds: Rounds, name: str) -> Figure:
     return _figure(math.hypot(*values) / math.sqrt(len(values)), values)
 
 
-def _student(freedom: float) -> float:
-    """The 97.5% quantile, within 1% from three degrees of freedom on."""
-    return 1.96 + 2.4 / freedom + 3 / freedom**2
-
-
-def _half_width(run: dict[str, float]) -> float:
-    """Of the 95% interval, in percent of the true count."""
-    relative = math.sqrt(run["variance"] / run["slices"])
-    return _student(run["slices"] - 1) * relative * (100 + run["error"])
-
-
 def half_width(rounds: Rounds, _name: str) -> Figure:
-    values = [_half_width(run) for run in rounds]
+    values = [run["half_width"] for run in rounds]
     return _figure(statistics.median(values), values)
 
 
 def coverage(rounds: Rounds, _name: str) -> Figure:
     """The percentage of runs whose interval holds the truth."""
-    hits = sum(abs(run["error"]) <= _half_width(run) for run in rounds)
+    hits = sum(abs(run["error"]) <= run["half_width"] for run in rounds)
     percent = 100 * hits / len(rounds)
     return Figure(percent, percent, percent, len(rounds))

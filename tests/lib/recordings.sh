@@ -4,19 +4,19 @@
 # What a native test of the commands that read recordings sources. It builds the
 # tool, and runs the test again in a kernel's root, among sample recordings.
 
-. "$(dirname "$0")/lib/ktap.sh"
-. "$(dirname "$0")/lib/cleanup.sh"
-. "$(dirname "$0")/lib/tool.sh"
+. "${BASH_SOURCE[0]%/*}/ktap.sh"
+. "${BASH_SOURCE[0]%/*}/cleanup.sh"
+. "${BASH_SOURCE[0]%/*}/tool.sh"
 
 if [[ -z ${KVER:-} ]]; then
-	. "$(dirname "$0")/lib/native.sh"
+	. "${BASH_SOURCE[0]%/*}/native.sh"
 	use_kernel "${ZENPMU_KERNEL:=6.12}"
 	rig_build "$ROOT" "$TMP" || bail "the build failed"
 	rig_native ro "$ROOT" env PATH="$TMP/bin:/usr/bin" "$(realpath "$0")"
 	exit
 fi
 
-RECORDINGS=$(realpath "$(dirname "$0")/lib/recordings.py")
+RECORDINGS=$(realpath "${BASH_SOURCE[0]%/*}/recordings.py")
 cp -r "$(dirname "$0")"/data/recordings/* "$TMP" && cd "$TMP" || exit
 
 # make_up KIND ARGUMENT...: see recordings.py.

@@ -39,5 +39,9 @@ file(GLOB manual CONFIGURE_DEPENDS man/*.1)
 # Optional, so that whoever built only the module can install that.
 install(TARGETS zenpmu OPTIONAL COMPONENT tool)
 install(FILES ${manual} DESTINATION ${CMAKE_INSTALL_MANDIR}/man1 COMPONENT tool)
+install(FILES metrics/zenpmu-metrics.service metrics/zenpmu-metrics.timer
+	DESTINATION lib/systemd/system COMPONENT tool)
+install(FILES metrics/alerts.yml DESTINATION ${CMAKE_INSTALL_DATADIR}/zenpmu
+	COMPONENT tool)
 install(FILES completion.bash RENAME zenpmu COMPONENT tool
 	DESTINATION ${CMAKE_INSTALL_DATADIR}/bash-completion/completions)

@@ -29,7 +29,8 @@ _zenpmu_command_start() {
 	for ((i = 2; i <= COMP_CWORD; i++)); do
 		case ${COMP_WORDS[i]} in
 		--) ((i == COMP_CWORD)) || echo $((i + 1)); return ;;
-		-[elop] | --event | --level | --output | --pid) ((i++)) ;;
+		-[CGIelopr] | --cgroup | --cpu | --event | --for-each-cgroup | \
+			--interval-print | --level | --output | --pid | --repeat) ((i++)) ;;
 		-*) ;;
 		*) echo "$i"; return ;;
 		esac
@@ -51,7 +52,7 @@ _zenpmu() {
 		_zenpmu_offer_files "$word"
 	elif [[ $word == -* ]]; then
 		_zenpmu_offer "$word" -W "$("$1" "$command" --help 2>/dev/null |
-			sed -n 's/^  -., \(--[a-z-]*\).*/\1/p')"
+			sed -n 's/^  [- ].[, ] \(--[a-z-]*\).*/\1/p')"
 	else
 		case $command:$3 in
 		stat:-e | stat:--event) _zenpmu_offer_events "$word" ;;

@@ -12,7 +12,9 @@ static const struct command *const commands[] = {
 	&expand_command,
 	&stat_command,
 	&topdown_command,
+	&list_command,
 	&status_command,
+	&metrics_command,
 	NULL
 };
 
@@ -36,6 +38,7 @@ static bool is_option(const char *word, const char *letter, const char *name)
 
 int main(int argc, char **argv)
 {
+	output_init();
 	/* The output is UTF-8 everywhere, as JSON must be. */
 	setlocale(LC_CTYPE, "C.UTF-8");
 	if (argc < 2) {

@@ -19,18 +19,6 @@ struct request {
 	bool force;
 };
 
-static unsigned long parse_growth(const char *word)
-{
-	char *end;
-	long growth = strtol(word, &end, 10);
-
-	if (*end || growth < 1 || growth > MAX_GROWTH)
-		usage_error(&expand_command,
-			    "--max-growth is a whole number from 1 to %d, not '%s'",
-			    MAX_GROWTH, word);
-	return growth;
-}
-
 /*
  * "zenpmu expand perf.data.*", with OUT forgotten, names one of the user's
  * recordings last. So no file is replaced unasked.
@@ -62,7 +50,8 @@ static struct request parse_request(int argc, char **argv)
 		if (option == 'f')
 			request.force = true;
 		else
-			request.max_growth = parse_growth(optarg);
+			request.max_growth = parse_number(&expand_command,
+							  "--max-growth", MAX_GROWTH);
 	}
 	if (argc - optind < 2)
 		usage_error(&expand_command,

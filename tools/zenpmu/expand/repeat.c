@@ -13,6 +13,7 @@
 #include "../lib/output.h"
 #include "repeat.h"
 
+#define NSEC_PER_SEC		1000000000.0
 /* Periods are kept in classes that are 9% wide. */
 #define CLASSES_PER_OCTAVE	8
 #define CLASSES			(64 * CLASSES_PER_OCTAVE + 1)
@@ -40,7 +41,7 @@ static void make_room(struct repeat_plan *plan, size_t count)
 static bool is_on_time(const struct repeat_event *event,
 		       const struct record *sample)
 {
-	double intervals = (sample->time - event->last_time) * 1e-9 *
+	double intervals = (sample->time - event->last_time) / NSEC_PER_SEC *
 			   sample->event->attr.sample_freq;
 
 	return !sample->time || (intervals >= 0.75 && intervals < 1.5);

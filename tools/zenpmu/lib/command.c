@@ -48,3 +48,16 @@ void parse_common_options(const struct command *command, int argc, char **argv)
 	if (optind < argc)
 		usage_error(command, "unexpected argument '%s'", argv[optind]);
 }
+
+unsigned long parse_number(const struct command *command, const char *option,
+			   long most)
+{
+	char *end;
+	long number = strtol(optarg, &end, 10);
+
+	if (*end || number < 1 || number > most)
+		usage_error(command,
+			    "%s is a whole number from 1 to %ld, not '%s'",
+			    option, most, optarg);
+	return number;
+}

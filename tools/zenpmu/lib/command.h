@@ -23,12 +23,16 @@ struct command {
 };
 
 extern const struct command adopt_command, doctor_command, verify_command,
-	expand_command, stat_command, topdown_command, status_command;
+	expand_command, stat_command, topdown_command, list_command,
+	status_command, metrics_command;
 
 /* getopt_long(), with the common options and all mistakes dealt with. */
 int next_option(const struct command *command, int argc, char **argv);
 /* For a command that takes the common options and nothing else. */
 void parse_common_options(const struct command *command, int argc, char **argv);
+/* The value of the option that was just read, from 1 to @most. */
+unsigned long parse_number(const struct command *command, const char *option,
+			   long most);
 _Noreturn void usage_error(const struct command *command, const char *format,
 			   ...) __printf(2, 3);
 

@@ -81,10 +81,10 @@ const char *driver_pmu(void)
 
 char *driver_attribute(const char *name)
 {
-	char *path = text(PMU_DEVICES "/%s/%s", driver_pmu(), name);
-	char *line = read_line(path);
+	size_t mark = texts_mark();
+	char *line = read_line(text(PMU_DEVICES "/%s/%s", driver_pmu(), name));
 
-	free(path);
+	texts_release(mark);
 	return line;
 }
 

@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 #include <errno.h>
+#include <fcntl.h>
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
@@ -8,8 +9,21 @@
 #include "output.h"
 #include "progress.h"
 
-bool output_is_json;
+bool output_is_json, output_is_lines;
 static FILE *report_file;
+
+static struct {
+	char **at;
+	size_t count, room;
+} texts;
+
+/* Writing to this stand-in fails, as it would have. */
+void output_init(void)
+{
+	for (int fd = 0; fd <= 2; fd++)
+		if (fcntl(fd, F_GETFD) < 0 && open("/dev/null", O_RDONLY) < 0)
+			exit(STATUS_FAILED);
+}
 
 static FILE *output(void)
 {
@@ -33,9 +47,10 @@ enum status output_close(enum status status)
 
 void print_json(FILE *out, json_object *report)
 {
-	int style = JSON_C_TO_STRING_PRETTY | JSON_C_TO_STRING_SPACED |
-		    JSON_C_TO_STRING_NOSLASHESCAPE;
+	int style = JSON_C_TO_STRING_NOSLASHESCAPE;
 
+	if (!output_is_lines)
+		style |= JSON_C_TO_STRING_PRETTY | JSON_C_TO_STRING_SPACED;
 	fprintf(out, "%s\n", json_object_to_json_string_ext(report, style));
 }
 
@@ -74,11 +89,31 @@ void *must(void *allocation)
 	exit(STATUS_FAILED);
 }
 
+static char *keep_text(char *string)
+{
+	if (texts.count == texts.room) {
+		texts.room = 2 * texts.room + 64;
+		texts.at = must(reallocarray(texts.at, texts.room, sizeof(string)));
+	}
+	return texts.at[texts.count++] = must(string);
+}
+
+size_t texts_mark(void)
+{
+	return texts.count;
+}
+
+void texts_release(size_t mark)
+{
+	while (texts.count > mark)
+		free(texts.at[--texts.count]);
+}
+
 char *vtext(const char *format, va_list args)
 {
 	char *result;
 
-	return must(vasprintf(&result, format, args) < 0 ? NULL : result);
+	return keep_text(vasprintf(&result, format, args) < 0 ? NULL : result);
 }
 
 char *text(const char *format, ...)
@@ -95,7 +130,7 @@ char *text(const char *format, ...)
 /* Characters of no width include those that turn the writing direction. */
 char *printable(const char *raw)
 {
-	char *copy = must(malloc(4 * strlen(raw) + 1)), *end = copy;
+	char *copy = keep_text(malloc(4 * strlen(raw) + 1)), *end = copy;
 	wchar_t character;
 	int length;
 
@@ -120,10 +155,11 @@ void put_value(json_object *to, const char *key, json_object *value)
 
 void put_text(json_object *to, const char *key, const char *raw)
 {
-	char *safe = raw ? printable(raw) : NULL;
+	size_t mark = texts_mark();
 
-	put_value(to, key, safe ? must(json_object_new_string(safe)) : NULL);
-	free(safe);
+	put_value(to, key,
+		  raw ? must(json_object_new_string(printable(raw))) : NULL);
+	texts_release(mark);
 }
 
 void put_count(json_object *to, const char *key, uint64_t count)

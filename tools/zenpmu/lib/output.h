@@ -1,8 +1,8 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /*
  * A command builds its report as a JSON object, and prints either that or a
- * text that it derives from it. The tool exits right afterwards, so reports
- * and the strings that go into them are never freed.
+ * text that it derives from it. Most exit right afterwards, and free nothing.
+ * One that reports again and again uses texts_mark().
  */
 #ifndef ZENPMU_OUTPUT_H
 #define ZENPMU_OUTPUT_H
@@ -25,7 +25,11 @@ enum status {
 };
 
 extern bool output_is_json;
+/* There are several reports, so the JSON of each takes one line. */
+extern bool output_is_lines;
 
+/* First of all: a descriptor that is closed must not be reused by a file. */
+void output_init(void);
 /* Write the report to @path rather than to standard output. */
 void output_open(const char *path);
 /* Print the report, and return @status if it could be written. */
@@ -41,6 +45,9 @@ char *text(const char *format, ...) __printf(1, 2);
 char *vtext(const char *format, va_list args) __printf(1, 0);
 /* A copy with \xNN for each byte that is not part of a visible character. */
 char *printable(const char *raw);
+/* What those three return lasts until a release to an earlier mark. */
+size_t texts_mark(void);
+void texts_release(size_t mark);
 
 /* Members of an object. NULL and NAN become null; texts become printable. */
 void put_text(json_object *to, const char *key, const char *raw);

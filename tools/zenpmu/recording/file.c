@@ -108,7 +108,7 @@ static int read_event(struct file *file, struct cursor entry)
 	section.size = take_u64(&entry);
 	memory = load(file, section, &ids);
 	status = memory ? events_add(file->rec, attr, ids) : -1;
-	if (!status && visitor)
+	if (!status && visitor && visitor->event)
 		visitor->event(visitor, attr.at, attr.left, ids.at, ids.left);
 	free(memory);
 	return status;
@@ -129,6 +129,7 @@ static int read_events(struct file *file, const struct file_header *header)
 static int read_feature(struct file *file, int feature, struct section entry)
 {
 	struct visitor *visitor = file->rec->visitor;
+	bool is_visited = visitor && visitor->feature;
 	struct section section;
 	struct cursor data;
 	void *memory;
@@ -136,11 +137,11 @@ static int read_feature(struct file *file, int feature, struct section entry)
 
 	if (read_section(file, entry, &section) || check_section(file, section))
 		return -1;
-	if (!feature_is_wanted(feature) && !visitor)
+	if (!feature_is_wanted(feature) && !is_visited)
 		return 0;
 	memory = load(file, section, &data);
 	status = memory ? feature_parse(file->rec, feature, data) : -1;
-	if (!status && visitor)
+	if (!status && is_visited)
 		visitor->feature(visitor, feature, data.at, data.left);
 	free(memory);
 	return status;

@@ -62,7 +62,7 @@ static inline int compare_numbers(uint64_t a, uint64_t b)
 /* A field that the sample lacks is 0. */
 struct sample {
 	struct event *event;
-	uint32_t pid, tid;
+	uint32_t pid, tid, cpu;
 	uint64_t user_ip, time, weight;
 	const uint8_t *period;	/* where the record has it */
 };

@@ -72,12 +72,13 @@ struct record {
 	struct perf_event_header header;
 	const uint8_t *body;
 	uint64_t time;		/* 0 if it has none */
+	int cpu;		/* -1 likewise */
 	/* Of a sample, or else NULL. It may lack a period. */
 	const struct event *event;
 	const uint8_t *period;	/* within @body */
 };
 
-/* For a caller that copies a recording. The bytes last only for the call. */
+/* The bytes last only for the call. All but @record may be NULL. */
 struct visitor {
 	/* The tables of a file. A pipe has them as records. */
 	void (*event)(struct visitor *visitor, const void *attr,
@@ -94,6 +95,8 @@ struct recording {
 	/* Set by the caller, or NULL. @total is 0 if it is not known. */
 	void (*progress)(uint64_t done, uint64_t total);
 	struct visitor *visitor;
+	/* Never wait for more than the next record, which may be long in coming. */
+	bool is_live;
 
 	struct event *events, *last_event;
 	void *instances_by_id;

@@ -7,6 +7,8 @@
 
 /* On a LOST_SAMPLES record: perf's own --filter refused these on purpose. */
 #define MISC_FILTERED	(1 << 15)
+/* The kind of an EVENT_UPDATE record. */
+#define UPDATE_NAME	2
 
 /* Fields of one word each: in a sample, and at the end of other records. */
 #define BEFORE_ID	(PERF_SAMPLE_IP | PERF_SAMPLE_TID | PERF_SAMPLE_TIME | \
@@ -14,7 +16,7 @@
 #define AFTER_ID	(PERF_SAMPLE_STREAM_ID | PERF_SAMPLE_CPU)
 #define ID_FIELDS	(PERF_SAMPLE_IDENTIFIER | PERF_SAMPLE_ID)
 #define FROM_TIME	(PERF_SAMPLE_TIME | ID_FIELDS | AFTER_ID)
-#define TIME_TO_PERIOD	(PERF_SAMPLE_ADDR | PERF_SAMPLE_ID | AFTER_ID)
+#define TIME_TO_CPU	(PERF_SAMPLE_ADDR | PERF_SAMPLE_ID | PERF_SAMPLE_STREAM_ID)
 
 static size_t size_of_fields(uint64_t fields)
 {
@@ -57,22 +59,27 @@ static uint64_t id_at_end(const struct recording *rec, struct cursor body)
 	return fields & ID_FIELDS ? take_u64(&body) : 0;
 }
 
-/* The time of a record that is no sample; 0 in one that perf synthesized. */
-static uint64_t time_at_end(struct recording *rec, struct cursor body)
-{
-	struct event *event = event_of(rec, id_at_end(rec, body)) ?: rec->events;
-	uint64_t fields = event->attr.sample_type;
-
-	if (!event->attr.sample_id_all || !(fields & PERF_SAMPLE_TIME))
-		return 0;
-	take(&body, body.left - size_of_fields(fields & FROM_TIME));
-	return take_u64(&body);
-}
-
 static uint64_t take_field(struct cursor *body, const struct event *event,
 			   uint64_t field)
 {
 	return event->attr.sample_type & field ? take_u64(body) : 0;
+}
+
+/* Of a record that is no sample. In one that perf synthesized, the time is 0. */
+static void parse_end(struct recording *rec, struct record *record,
+		      struct cursor body)
+{
+	struct event *event = event_of(rec, id_at_end(rec, body)) ?: rec->events;
+	uint64_t fields = event->attr.sample_type;
+
+	if (!event->attr.sample_id_all)
+		return;
+	take(&body, body.left - size_of_fields(fields & FROM_TIME));
+	record->time = take_field(&body, event, PERF_SAMPLE_TIME);
+	take_field(&body, event, PERF_SAMPLE_ID);
+	take_field(&body, event, PERF_SAMPLE_STREAM_ID);
+	if (fields & PERF_SAMPLE_CPU)
+		record->cpu = take_u32(&body);
 }
 
 static void parse_sample(struct sample *sample, int misc, struct cursor *body)
@@ -89,7 +96,8 @@ static void parse_sample(struct sample *sample, int misc, struct cursor *body)
 	sample->pid = task;
 	sample->tid = task >> 32;
 	sample->time = take_field(body, event, PERF_SAMPLE_TIME);
-	take(body, size_of_fields(attr->sample_type & TIME_TO_PERIOD));
+	take(body, size_of_fields(attr->sample_type & TIME_TO_CPU));
+	sample->cpu = take_field(body, event, PERF_SAMPLE_CPU);
 	if (attr->sample_type & PERF_SAMPLE_PERIOD) {
 		sample->period = body->at;
 		sample->weight = take_u64(body);
@@ -113,6 +121,8 @@ static int count_sample(struct recording *rec, struct record *record,
 	record->event = event;
 	record->time = sample.time;
 	record->period = sample.period;
+	if (event->attr.sample_type & PERF_SAMPLE_CPU)
+		record->cpu = sample.cpu;
 
 	pauses_count_sample(event, sample.time);
 	if (!event->samples++)
@@ -174,6 +184,18 @@ static int keep_reading(struct recording *rec, struct cursor body)
 	return body.overrun ? reject(rec, "a STAT record") : 0;
 }
 
+/* A pipe of perf stat's has no table of names. */
+static int update_event(struct recording *rec, struct cursor body)
+{
+	uint64_t kind = take_u64(&body);
+	struct instance *instance = recording_find(rec, take_u64(&body));
+
+	if (instance && kind == UPDATE_NAME && !*instance->event->name)
+		memcpy(instance->event->name, body.at,
+		       MIN(body.left, RECORDING_TEXT_MAX - 1));
+	return 0;
+}
+
 static int declare_event(struct recording *rec, struct cursor body)
 {
 	struct cursor peek = body, attr;
@@ -196,7 +218,7 @@ static int count_other(struct recording *rec, struct record *record,
 {
 	const struct perf_event_header *header = &record->header;
 
-	record->time = time_at_end(rec, body);
+	parse_end(rec, record, body);
 	rounds_note_time(rec, record->time);
 	switch (header->type) {
 	case PERF_RECORD_LOST:
@@ -234,6 +256,8 @@ static int count_any(struct recording *rec, struct record *record,
 		return feature_parse(rec, feature, body);
 	case RECORD_STAT:
 		return keep_reading(rec, body);
+	case RECORD_EVENT_UPDATE:
+		return update_event(rec, body);
 	case RECORD_FINISHED_ROUND:
 		return rounds_end_round(rec);
 	}
@@ -251,7 +275,7 @@ static int count_any(struct recording *rec, struct record *record,
 int record_count(struct recording *rec, const struct perf_event_header *header,
 		 struct cursor body)
 {
-	struct record record = { .header = *header, .body = body.at };
+	struct record record = { .header = *header, .cpu = -1, .body = body.at };
 
 	if (count_any(rec, &record, body))
 		return -1;

@@ -91,7 +91,7 @@ static void skip_trace_data(struct stream *stream, struct buffer *buffer,
 	struct visitor *visitor = stream->rec->visitor;
 
 	buffer->skip -= part.left;
-	if (part.left && visitor)
+	if (part.left && visitor && visitor->trace_data)
 		visitor->trace_data(visitor, part.at, part.left);
 }
 
@@ -121,6 +121,18 @@ static int count_buffer(struct stream *stream, struct buffer *buffer)
 	return 0;
 }
 
+static size_t bytes_wanted(const struct stream *stream)
+{
+	const struct buffer *raw = &stream->raw;
+	struct perf_event_header header = { .size = sizeof(header) };
+
+	if (!stream->rec->is_live)
+		return BUFFER_SIZE - raw->used;
+	if (raw->used >= sizeof(header))
+		memcpy(&header, raw->bytes, sizeof(header));
+	return header.size - raw->used;
+}
+
 static int count_file(struct stream *stream, FILE *file, uint64_t left)
 {
 	struct recording *rec = stream->rec;
@@ -129,7 +141,7 @@ static int count_file(struct stream *stream, FILE *file, uint64_t left)
 
 	do {
 		got = fread(raw->bytes + raw->used, 1,
-			    MIN(left, BUFFER_SIZE - raw->used), file);
+			    MIN(left, bytes_wanted(stream)), file);
 		if (ferror(file))
 			return recording_fail(rec, "%s", strerror(errno));
 		raw->used += got;

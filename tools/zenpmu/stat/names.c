@@ -1,10 +1,12 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
  * perf gives a bare "cycles" to the cpu PMU. Here it means zenpmu's, and goes
- * to perf under its zen_ name, which every version of perf understands.
+ * to perf under its zen_ name, which every version of perf understands. A name
+ * from AMD's manuals goes as the terms that perf has for it.
  */
 #include <string.h>
 
+#include "../lib/perf_names.h"
 #include "stat.h"
 
 /* The user's spelling of each name that was rewritten, by its new term. */
@@ -39,13 +41,13 @@ static const char *term_for(const char *name)
 		return zen;
 	if (*name == 'r' && *hex && !hex[strspn(hex, "0123456789abcdefABCDEF")])
 		return text("config=0x%s", hex);
-	return NULL;
+	return perf_terms_of(name);
 }
 
 static const char *rewrite(char *event)
 {
 	char *modifiers = text("%s", event), *name = strsep(&modifiers, ":");
-	const char *term = strchr(event, '/') ? NULL : term_for(name);
+	const char *term = strpbrk(event, "/{}, ") ? NULL : term_for(name);
 
 	if (!term)
 		return event;
@@ -76,16 +78,17 @@ const char *names_for_perf(const char *list)
 	for (; *list; list += length) {
 		length = event_length(list) ?: 1;
 		result = text("%s%s", result,
-			      rewrite(text("%.*s", length, list)));
+			      *list == ':' ? text("%.*s", length, list) :
+					     rewrite(text("%.*s", length, list)));
 	}
 	return result;
 }
 
-/* Of "PMU/terms/modifiers", if that PMU is ours: returns the terms. */
-static const char *split_name(const char *name, char **modifiers)
+/* Of "PMU/terms/modifiers", if that PMU is @pmu: returns the terms. */
+static const char *split_name(const char *name, const char *pmu, char **modifiers)
 {
 	*modifiers = text("%s", name);
-	if (strcmp(strsep(modifiers, "/"), driver_pmu()))
+	if (strcmp(strsep(modifiers, "/"), pmu))
 		return NULL;
 	return strsep(modifiers, "/");
 }
@@ -93,7 +96,7 @@ static const char *split_name(const char *name, char **modifiers)
 const char *name_for_user(const char *name)
 {
 	char *modifiers;
-	const char *term = split_name(name, &modifiers);
+	const char *term = split_name(name, driver_pmu(), &modifiers);
 
 	if (!term || !modifiers || !get_value(spellings, term))
 		return name;
@@ -104,7 +107,8 @@ const char *name_for_user(const char *name)
 const char *name_in_catalog(const char *name)
 {
 	char *modifiers;
-	const char *term = split_name(name, &modifiers);
+	const char *term = split_name(name, "zenpmu", &modifiers) ?:
+			   split_name(name, "cpu", &modifiers);
 
 	return term ? zen_name(term) : "";
 }

@@ -27,56 +27,45 @@ static bool same_modes(const struct perf_event_attr *a,
 	       a->exclude_host == b->exclude_host;
 }
 
-/* The report's entry for the first @name that counts in the modes of @top. */
-static json_object *find_partner(json_object *report,
-				 const struct recording *result,
-				 const struct event *top, const char *name)
+static bool is_named(const struct count *count, const char *name)
 {
-	const struct event *event;
-	size_t index = 0;
-
-	for (event = result->events; event; event = event->next) {
-		if (!strcmp(name_in_catalog(event->name), name) &&
-		    same_modes(&event->attr, &top->attr))
-			return get_item(report, "events", index);
-		index++;
-	}
-	return NULL;
+	return !strcmp(name_in_catalog(count->event->name), name);
 }
 
-/* The errors may be correlated either way, so they are added in full. */
-static void add_ratio(json_object *list, const char *name, json_object *top,
-		      json_object *bottom)
+/* With the first event that is its denominator, and counts in the same modes. */
+static void add_ratio(json_object *report, const struct ratio *ratio,
+		      const struct count *counts, size_t number, size_t top)
 {
-	double divisor = get_real(bottom, "count");
-	double value = get_real(top, "count") / divisor;
-	double error = get_real(top, "margin") +
-		       value * get_real(bottom, "margin");
 	json_object *entry;
+	size_t bottom = 0;
+	double value;
 
+	while (bottom < number &&
+	       (!is_named(&counts[bottom], ratio->bottom) ||
+		!same_modes(&counts[bottom].event->attr, &counts[top].event->attr)))
+		bottom++;
+	value = bottom < number ? counts[top].scaled / counts[bottom].scaled : NAN;
 	if (!isfinite(value))
 		return;
-	entry = append_object(list);
-	put_text(entry, "name", name);
+	entry = append_object(get_value(report, "ratios"));
+	put_text(entry, "name", ratio->name);
 	put_real(entry, "value", value);
-	put_real(entry, "margin", error / divisor);
-	put_text(entry, "numerator", get_text(top, "name"));
-	put_text(entry, "denominator", get_text(bottom, "name"));
+	put_real(entry, "margin", ratio_margin(&counts[top], &counts[bottom]));
+	put_text(entry, "numerator",
+		 get_text(get_item(report, "events", top), "name"));
+	put_text(entry, "denominator",
+		 get_text(get_item(report, "events", bottom), "name"));
 }
 
-void add_ratios(json_object *report, const struct recording *result)
+void add_ratios(json_object *report, const struct count *counts, size_t number)
 {
-	json_object *list = put_array(report, "ratios"), *top;
-	const struct ratio *ratio;
-	const struct event *event;
-	size_t index = 0;
+	const char *name;
 
-	for (event = result->events; event; event = event->next) {
-		top = get_item(report, "events", index++);
-		for (ratio = ratios; ratio->name; ratio++)
-			if (!strcmp(name_in_catalog(event->name), ratio->top))
-				add_ratio(list, ratio->name, top,
-					  find_partner(report, result, event,
-						       ratio->bottom));
+	put_array(report, "ratios");
+	for (size_t top = 0; top < number; top++) {
+		name = name_in_catalog(counts[top].event->name);
+		for (const struct ratio *ratio = ratios; ratio->name; ratio++)
+			if (!strcmp(name, ratio->top))
+				add_ratio(report, ratio, counts, number, top);
 	}
 }

@@ -1,9 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0
 /* zenpmu stat: counts with error bars, and the ratios between them. */
-#include <errno.h>
 #include <math.h>
 #include <string.h>
 
+#include "../lib/inputs.h"
 #include "stat.h"
 
 #define BASIC_EVENTS	"{cycles,instructions},{branches,branch-misses}"
@@ -17,47 +17,42 @@ static const char *default_events(void)
 	return BASIC_EVENTS;
 }
 
-static void describe_event(json_object *to, const struct event *event,
-			   json_object *lines)
+static void describe_event(json_object *to, const struct count *count)
 {
-	struct reading reading = reading_of(event);
+	const struct event *event = count->event;
+	bool has_slices = count->slices;
 
-	put_text(to, "name", name_for_user(event->name));
+	put_text(to, "name", name_for_user(event_name(event)));
 	put_text(to, "pmu", *event->pmu ? event->pmu : NULL);
 	put_text(to, "state", !event->instances ? "not_supported" :
-			      !reading.running ? "not_counted" :
-			      reading.running < reading.enabled ? "scaled" :
-								  "exact");
-	put_rounded(to, "count", reading.scaled);
-	put_rounded(to, "margin",
-		    reading.running ? margin_of(event, lines) : NAN);
-	put_count(to, "raw", reading.raw);
-	put_count(to, "time_enabled_ns", reading.enabled);
-	put_count(to, "time_running_ns", reading.running);
-	margin_describe(to, event, lines);
+			      isnan(count->scaled) ? "not_counted" :
+			      count->running < count->enabled ? "scaled" : "exact");
+	put_rounded(to, "count", count->scaled);
+	put_rounded(to, "margin", count->margin);
+	put_count(to, "raw", count->raw);
+	put_count(to, "time_enabled_ns", count->enabled);
+	put_count(to, "time_running_ns", count->running);
+	put_rounded(to, "slices", has_slices ? (double)count->slices : NAN);
+	put_rounded(to, "longest_gap_ns",
+		    has_slices ? (double)count->longest_gap : NAN);
 }
 
-static void add_events(json_object *report, const struct recording *result)
+static void describe(json_object *report, const struct count *counts,
+		     size_t number)
 {
-	json_object *lines = books_read_lines(BOOKS_DIR "/events");
-	const char *trouble = lines ? NULL : books_trouble(errno);
-	json_object *events = put_array(report, "events"), *entry;
-	bool any_counted = false, any_bare = false;
-	const struct event *event;
+	json_object *events = put_array(report, "events");
+	bool any_counted = false;
 
-	for (event = result->events; event; event = event->next) {
-		entry = append_object(events);
-		describe_event(entry, event, lines);
-		any_counted |= !!get_value(entry, "count");
-		any_bare |= get_value(entry, "count") &&
-			    !get_value(entry, "margin");
+	for (size_t i = 0; i < number; i++) {
+		describe_event(append_object(events), &counts[i]);
+		/* One report of several may well be of a time when nothing ran. */
+		any_counted |= output_is_lines ? !!counts[i].event->instances :
+						 !!counts[i].running;
 	}
 	if (!any_counted)
 		fail("no event was counted: nothing ran, or 'zenpmu doctor' tells why");
-	if (any_bare)
-		add_note(report, "warnings", "no_margin",
-			 "a scaled count has no error bar: %s", trouble ?:
-			 "its counter was borrowed, or it ran in too few slices");
+	warn_of_margins(report, counts, number);
+	add_ratios(report, counts, number);
 }
 
 static const char *margin_text(json_object *entry, double value)
@@ -74,8 +69,8 @@ static void print_event(FILE *out, json_object *event)
 	const char *name = get_text(event, "name");
 
 	if (has_text(event, "state", "exact")) {
-		fprintf(out, "%18ju %-10s %s\n", get_count(event, "count"), "",
-			name);
+		fprintf(out, "%18ju %-10s %s\n", get_count(event, "count"),
+			margin_text(event, get_real(event, "count")), name);
 	} else if (has_text(event, "state", "scaled")) {
 		fprintf(out, "%18ju %-10s %-28s ran %.1f%%",
 			get_count(event, "count"),
@@ -105,40 +100,49 @@ static void print_ratio(FILE *out, json_object *ratio)
 		get_text(ratio, "numerator"), get_text(ratio, "denominator"));
 }
 
+/* One of several reports has only labelled lines, and none if nothing ran. */
 static void print_counts(FILE *out, json_object *report)
 {
-	bool any_margin = false;
+	const char *label = report_label(report);
+	bool any_margin = false, has_run = false;
 	json_object *entry;
 
+	for_each_item(entry, report, "events")
+		has_run |= get_count(entry, "time_enabled_ns");
 	for_each_item(entry, report, "events") {
+		if (output_is_lines && !has_run)
+			break;
+		fputs(label, out);
 		print_event(out, entry);
 		any_margin |= get_count(entry, "margin");
 	}
-	if (get_length(report, "ratios"))
+	if (get_length(report, "ratios") && !output_is_lines)
 		fputc('\n', out);
-	for_each_item(entry, report, "ratios")
+	for_each_item(entry, report, "ratios") {
+		fputs(label, out);
 		print_ratio(out, entry);
-	if (any_margin)
-		fputs("\n+- gives the 95% interval.\n", out);
-	print_notes(out, report, "warnings", "warning");
+	}
+	if (any_margin && !output_is_lines)
+		fprintf(out, "\n+- gives the 95%% interval%s.\n",
+			get_count(report, "runs") < 2 ? "" :
+			text(" of the mean of %ju runs", get_count(report, "runs")));
+	print_notes(out, report, "warnings", text("%swarning", label));
 }
 
 static enum status run_stat(int argc, char **argv)
 {
-	struct measurement m = {};
+	static const struct reporter reporter = { describe, print_counts };
+	struct target target = {};
 	const char *events = NULL;
-	json_object *report;
 
-	while (measure_next_option(&m, &stat_command, argc, argv) != -1) {
+	while (target_next_option(&target, &stat_command, argc, argv) != -1) {
 		if (!*optarg)
 			usage_error(&stat_command, "-e needs an event");
 		events = events ? text("%s,%s", events, optarg) : optarg;
 	}
 	driver_require_pmu();
-	report = measure(&m, names_for_perf(events ?: default_events()));
-	add_events(report, &m.result);
-	add_ratios(report, &m.result);
-	return output_report(report, print_counts, measure_status(&m));
+	return measure(&target, names_for_perf(events ?: default_events()),
+		       &reporter);
 }
 
 const struct command stat_command = {
@@ -147,15 +151,10 @@ const struct command stat_command = {
 	.help = "usage: zenpmu stat [OPTION]... [--] [COMMAND [ARGUMENT]...]\n\n"
 		"Counts events on zenpmu. A count that is scaled, because the events had to\n"
 		"take turns, comes with its 95% interval; that needs root.\n\n"
-		"  -e, --event LIST     as for perf stat, but a bare name such as cycles or\n"
-		"                       zen_flops is zenpmu's. It may be repeated\n"
+		"  -e, --event LIST     as for perf stat, but a bare name from 'zenpmu list'\n"
+		"                       is zenpmu's. It may be repeated\n"
 		TARGET_HELP,
 	.letters = TARGET_LETTERS "e:",
-	.options = (const struct option[]){
-		{ "event", required_argument, NULL, 'e' },
-		OPTION_ALL_CPUS, OPTION_PID, OPTION_OUTPUT,
-		OPTION_JSON, OPTION_HELP,
-		{}
-	},
+	.options = TARGET_OPTIONS({ "event", required_argument, NULL, 'e' }),
 	.run = run_stat,
 };

@@ -7,6 +7,7 @@
 
 #include "../lib/adoption.h"
 #include "../lib/command.h"
+#include "status.h"
 
 static json_object *must_read(json_object *book)
 {
@@ -192,16 +193,21 @@ static void print_status(FILE *out, json_object *report)
 	}
 }
 
-static enum status run_status(int argc, char **argv)
+json_object *status_gather(void)
 {
 	struct adoption now;
 
-	parse_common_options(&status_command, argc, argv);
 	driver_require();
 	adoption_survey(&now);
 	if (!now.events)
 		fail("%s", books_trouble(now.error));
-	return output_report(gather(&now), print_status, STATUS_OK);
+	return gather(&now);
+}
+
+static enum status run_status(int argc, char **argv)
+{
+	parse_common_options(&status_command, argc, argv);
+	return output_report(status_gather(), print_status, STATUS_OK);
 }
 
 const struct command status_command = {

@@ -4,7 +4,7 @@
 #include <string.h>
 
 #include "../lib/driver.h"
-#include "../lib/measure.h"
+#include "../measure/measure.h"
 
 #define BAR_WIDTH	40
 /* One of the six counters is left for the NMI watchdog. */
@@ -47,14 +47,14 @@ static const struct core {
 	{ "zen5", 8 },
 	{ "zen6", 8 },
 	{}
-};
+}, *core;
 
-static const struct core *find_core(void)
+static void find_core(void)
 {
 	const char *generation = driver_attribute("caps/generation") ?: "?";
 	unsigned int counters = driver_number("caps/counters");
-	const struct core *core = cores;
 
+	core = cores;
 	while (core->generation && strcmp(core->generation, generation))
 		core++;
 	if (!core->generation)
@@ -63,10 +63,9 @@ static const struct core *find_core(void)
 	if (counters < GROUP_MAX)
 		fail("top-down needs %d counters, and this machine offers %u",
 		     GROUP_MAX, counters);
-	return core;
 }
 
-static const char *event_list(const struct core *core, int inputs)
+static const char *event_list(int inputs)
 {
 	const char *list = "", *pmu = driver_pmu(), *before, *terms;
 
@@ -81,40 +80,64 @@ static const char *event_list(const struct core *core, int inputs)
 	return text("%s}", list);
 }
 
-/* Counters are read one after another, so a part can just pass its whole. */
-static double fraction(double part, double whole)
+/* A figure, and half of its 95% interval. Margins add in full, as a ratio's do. */
+struct figure {
+	double value, margin;
+};
+
+static struct figure sum(struct figure a, double sign, struct figure b)
 {
-	if (isnan(part) || isnan(whole))
-		return NAN;
-	return part <= 0 ? 0 : part >= whole ? 1 : part / whole;
+	return (struct figure){ a.value + sign * b.value, a.margin + b.margin };
+}
+
+static struct figure product(struct figure a, struct figure b)
+{
+	return (struct figure){ a.value * b.value,
+				a.margin * b.value + b.margin * a.value };
+}
+
+/* Counters are read one after another, so a part can just pass its whole. */
+static struct figure fraction(struct figure part, struct figure whole)
+{
+	struct figure share = { NAN, NAN };
+
+	if (isnan(part.value) || isnan(whole.value))
+		return share;
+	share.value = part.value <= 0 ? 0 :
+		      part.value >= whole.value ? 1 : part.value / whole.value;
+	share.margin = (part.margin + share.value * whole.margin) / whole.value;
+	return share;
 }
 
 static json_object *add_node(json_object *siblings, const char *name,
-			     double share)
+			     struct figure share)
 {
 	json_object *node = append_object(siblings);
 
 	put_text(node, "name", name);
-	put_real(node, "share", share);
+	put_real(node, "share", share.value);
+	put_real(node, "margin", share.margin > 1 ? 1 : share.margin);
 	return put_array(node, "children");
 }
 
-static void add_tree(json_object *report, const double *n, double width,
-		     int level)
+static void add_tree(json_object *report, const struct figure *n, bool has_level_2)
 {
-	double empty = width * n[EMPTY_CYCLES], ops = width * n[OP_CYCLES];
+	const struct figure width = { core->width, 0 }, one = { 1, 0 };
+	struct figure empty = product(width, n[EMPTY_CYCLES]);
+	struct figure ops = product(width, n[OP_CYCLES]);
 	const struct {
 		const char *name;
-		double share;
+		struct figure share;
 		const char *part, *rest;
-		double split;
+		struct figure split;
 	} nodes[] = {
 		{ "frontend_bound", fraction(n[FRONTEND], empty),
 		  "latency", "bandwidth",
-		  fraction(width * n[FRONTEND_ALL_SLOTS], n[FRONTEND]) },
-		{ "bad_speculation", fraction(n[DISPATCHED] - n[RETIRED], ops),
+		  fraction(product(width, n[FRONTEND_ALL_SLOTS]), n[FRONTEND]) },
+		{ "bad_speculation",
+		  fraction(sum(n[DISPATCHED], -1, n[RETIRED]), ops),
 		  "mispredicts", "pipeline_restarts",
-		  fraction(n[MISPREDICTS], n[MISPREDICTS] + n[RESTARTS]) },
+		  fraction(n[MISPREDICTS], sum(n[MISPREDICTS], 1, n[RESTARTS])) },
 		{ "backend_bound", fraction(n[BACKEND], empty),
 		  "memory", "core",
 		  fraction(n[INCOMPLETE_LOAD], n[INCOMPLETE]) },
@@ -122,39 +145,40 @@ static void add_tree(json_object *report, const double *n, double width,
 		  "microcode", "fastpath",
 		  fraction(n[MICROCODED], n[RETIRED]) },
 		{ "smt_contention", fraction(n[OTHER_THREAD], empty),
-		  NULL, NULL, 0 },
+		  NULL, NULL, {} },
 		{}
 	}, *node;
 	json_object *tree = put_array(report, "tree"), *children;
 
 	for (node = nodes; node->name; node++) {
 		children = add_node(tree, node->name, node->share);
-		if (level < 2 || !node->part)
+		if (!has_level_2 || !node->part)
 			continue;
-		add_node(children, node->part, node->share * node->split);
-		add_node(children, node->rest, node->share * (1 - node->split));
+		add_node(children, node->part, product(node->share, node->split));
+		add_node(children, node->rest,
+			 product(node->share, sum(one, -1, node->split)));
 	}
 }
 
-/* Fills @counts, and returns the least share of the time that a group ran. */
-static double read_inputs(const struct measurement *m, double *counts,
-			  int inputs)
+/* Fills @inputs, and returns the least share of the time that a group ran. */
+static double read_inputs(struct figure *inputs, const struct count *counts,
+			  size_t number)
 {
-	const struct event *event = m->result.events;
-	struct reading reading;
 	double running = 1;
 
-	for (int i = 0; i < INPUTS; i++)
-		counts[i] = NAN;
-	for (int i = 0; i < inputs; i++, event = event->next) {
-		if (!event || !event->instances)
+	for (size_t i = 0; i < INPUTS; i++) {
+		inputs[i] = (struct figure){ NAN, NAN };
+		if (i >= number)
+			continue;
+		if (!counts[i].event->instances)
 			fail("perf could not open the events; 'zenpmu doctor' tells why");
-		reading = reading_of(event);
-		counts[i] = reading.scaled;
-		running = fmin(running, fraction(reading.running,
-						 reading.enabled));
+		inputs[i] = (struct figure){ counts[i].scaled, counts[i].margin };
+		running = fmin(running, counts[i].running ?
+			       (double)counts[i].running / counts[i].enabled : 0);
 	}
-	if (!(counts[EMPTY_CYCLES] > 0 && counts[OP_CYCLES] > 0))
+	/* One report of several may well be of a time when nothing ran. */
+	if (!output_is_lines &&
+	    !(inputs[EMPTY_CYCLES].value > 0 && inputs[OP_CYCLES].value > 0))
 		fail("not every group got a turn: measure for longer, or see 'zenpmu status'");
 	return running;
 }
@@ -162,17 +186,41 @@ static double read_inputs(const struct measurement *m, double *counts,
 static void add_warnings(json_object *report)
 {
 	json_object *node;
-	double sum = 0;
+	double total = 0;
 
 	for_each_item(node, report, "tree")
-		sum += get_real(node, "share");
-	if (fabs(sum - 1) > SUM_TOLERANCE)
+		total += get_real(node, "share");
+	if (fabs(total - 1) > SUM_TOLERANCE)
 		add_note(report, "warnings", "uneven",
 			 "level 1 adds up to %.0f%%: the groups saw different phases, so measure for longer",
-			 100 * sum);
+			 100 * total);
 	if (!get_real(report, "running"))
 		add_note(report, "warnings", "too_short",
-			 "a group of level 2 never got a turn: measure for longer");
+			 "a group never got a turn: measure for longer");
+}
+
+static void describe(json_object *report, const struct count *counts,
+		     size_t number)
+{
+	struct figure inputs[INPUTS];
+
+	put_real(report, "running", read_inputs(inputs, counts, number));
+	put_text(report, "generation", core->generation);
+	put_count(report, "width", core->width);
+	put_rounded(report, "cycles", inputs[EMPTY_CYCLES].value);
+	put_flag(report, "user_only", counts->event->attr.exclude_kernel);
+	add_tree(report, inputs, number == INPUTS);
+	if (counts->enabled)
+		add_warnings(report);
+	if (output_is_lines)
+		warn_of_margins(report, counts, number);
+}
+
+static const char *margin_text(json_object *node)
+{
+	double margin = get_real(node, "margin");
+
+	return isnan(margin) ? "" : text(" +- %.1f", 100 * margin);
 }
 
 static void print_node(FILE *out, json_object *node, const char *branch)
@@ -189,13 +237,33 @@ static void print_node(FILE *out, json_object *node, const char *branch)
 	fprintf(out, "%5.1f%% |", 100 * share);
 	for (long i = 0; i < BAR_WIDTH; i++)
 		fputc(i < lround(share * BAR_WIDTH) ? mark : ' ', out);
-	fputs("|\n", out);
+	fprintf(out, "|%s\n", margin_text(node));
+}
+
+/* One of several reports is a line with level 1, and none if nothing ran. */
+static void print_line(FILE *out, json_object *report)
+{
+	json_object *node;
+
+	if (get_count(report, "cycles")) {
+		fputs(report_label(report), out);
+		for_each_item(node, report, "tree")
+			fprintf(out, " %s %.1f%%%s", get_text(node, "name"),
+				100 * get_real(node, "share"), margin_text(node));
+		fputc('\n', out);
+	}
+	print_notes(out, report, "warnings",
+		    text("%swarning", report_label(report)));
 }
 
 static void print_tree(FILE *out, json_object *report)
 {
 	json_object *node;
 
+	if (output_is_lines) {
+		print_line(out, report);
+		return;
+	}
 	fprintf(out, "Dispatch slots: %s, %ju a cycle, %ju cycles%s\n\n",
 		get_text(report, "generation"), get_count(report, "width"),
 		get_count(report, "cycles"),
@@ -214,30 +282,21 @@ static void print_tree(FILE *out, json_object *report)
 
 static enum status run_topdown(int argc, char **argv)
 {
-	struct measurement m = {};
-	const struct core *core;
-	double counts[INPUTS];
-	int level = 2, inputs;
-	json_object *report;
+	static const struct reporter reporter = { describe, print_tree };
+	struct target target = {};
+	int inputs = INPUTS;
 
-	while (measure_next_option(&m, &topdown_command, argc, argv) != -1) {
+	while (target_next_option(&target, &topdown_command, argc, argv) != -1) {
 		if (strcmp(optarg, "1") && strcmp(optarg, "2"))
 			usage_error(&topdown_command, "the level is 1 or 2");
-		level = *optarg - '0';
+		inputs = *optarg == '1' ? MISPREDICTS : INPUTS;
 	}
+	if (target.cgroups && strchr(target.cgroups, ','))
+		usage_error(&topdown_command,
+			    "-G takes one cgroup here; use --for-each-cgroup");
 	driver_require_pmu();
-	core = find_core();
-	inputs = level == 1 ? MISPREDICTS : INPUTS;
-	report = measure(&m, event_list(core, inputs));
-
-	put_real(report, "running", read_inputs(&m, counts, inputs));
-	put_text(report, "generation", core->generation);
-	put_count(report, "width", core->width);
-	put_rounded(report, "cycles", counts[EMPTY_CYCLES]);
-	put_flag(report, "user_only", m.result.events->attr.exclude_kernel);
-	add_tree(report, counts, core->width, level);
-	add_warnings(report);
-	return output_report(report, print_tree, measure_status(&m));
+	find_core();
+	return measure(&target, event_list(inputs), &reporter);
 }
 
 const struct command topdown_command = {
@@ -249,11 +308,6 @@ const struct command topdown_command = {
 		"  -l, --level N        1, or 2 (the default)\n"
 		TARGET_HELP,
 	.letters = TARGET_LETTERS "l:",
-	.options = (const struct option[]){
-		{ "level", required_argument, NULL, 'l' },
-		OPTION_ALL_CPUS, OPTION_PID, OPTION_OUTPUT,
-		OPTION_JSON, OPTION_HELP,
-		{}
-	},
+	.options = TARGET_OPTIONS({ "level", required_argument, NULL, 'l' }),
 	.run = run_topdown,
 };

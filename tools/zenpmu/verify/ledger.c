@@ -173,7 +173,7 @@ static bool was_adopted(const struct event *event, json_object *ledger,
 }
 
 static void fill_in(json_object *report, const struct recording *rec,
-		    const struct lines *lines, bool is_proven)
+		    const struct lines *lines, struct finding *finding)
 {
 	const struct event *event;
 	json_object *entry, *sum;
@@ -185,18 +185,20 @@ static void fill_in(json_object *report, const struct recording *rec,
 		entry = get_item(report, "events", index++);
 		sum = lines_sum(lines, event);
 		if (*event->pmu && !is_zenpmus(rec, event) &&
-		    !was_adopted(event, sum, is_proven))
+		    !was_adopted(event, sum, finding->is_proven))
 			continue;
 		put_value(entry, "ledger", sum);
-		if (sum)
-			put_text(report, "source", "ledger");
+		if (!sum)
+			continue;
+		put_text(report, "source", "ledger");
+		lines_add_spans(lines, event, &finding->spans);
 	}
 }
 
 /* Returns why an event may have been left without a ledger. */
 static const char *consult_lines(json_object *report,
 				 const struct recording *rec, const char *path,
-				 const char *copy, bool *is_proven)
+				 const char *copy, struct finding *finding)
 {
 	struct lines *lines = copy ? lines_read(copy, rec) :
 				     read_once_closed(rec);
@@ -214,8 +216,8 @@ static const char *consult_lines(json_object *report,
 	if (lines_any_is_open(lines))
 		reason = "events with its ids are still open";
 	if (!reason) {
-		*is_proven = found.evidence == TIMES_MATCH;
-		fill_in(report, rec, lines, *is_proven);
+		finding->is_proven = found.evidence == TIMES_MATCH;
+		fill_in(report, rec, lines, finding);
 		reason = copy ? text("%s does not list its events", copy) :
 				"the driver does not list its events";
 	}
@@ -228,8 +230,7 @@ struct finding ledger_consult(json_object *report, const struct recording *rec,
 {
 	struct finding finding = {};
 
-	finding.gap = consult_lines(report, rec, path, copy,
-				    &finding.is_proven);
+	finding.gap = consult_lines(report, rec, path, copy, &finding);
 	if (!ledger_covers(report, rec))
 		finding.doubt = finding.gap;
 	return finding;

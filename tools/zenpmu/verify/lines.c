@@ -54,9 +54,23 @@ static const struct figure known[] = {
 
 #define KNOWN	(sizeof(known) / sizeof(*known))
 
+/* The driver's timelines. */
+static const char *const timeline_names[] = {
+	[SPAN_REPLAYED] = "replayed_at",
+	[SPAN_MERGED] = "merged_at",
+	[SPAN_LOST] = "lost_at",
+};
+
+struct buckets {
+	uint64_t start, width, bits;
+};
+
 struct line {
 	uint64_t present;	/* a bit for each figure */
 	bool is_open, is_borrowed, is_adopted;
+	bool has_unread;
+	int cpu;
+	struct buckets timelines[SPAN_LOST + 1];
 	uint64_t values[FIGURES_MAX];
 };
 
@@ -106,12 +120,26 @@ static int find_figure(struct lines *lines, const char *name)
 	return lines->figure_count++;
 }
 
+static void parse_times(struct line *line, const char *key, const char *value)
+{
+	struct buckets *buckets = line->timelines + SPAN_REPLAYED;
+
+	if (!strcmp(key, "cpu"))
+		line->cpu = atoi(value);
+	line->has_unread |= !strcmp(key, REASON "unread") && strcmp(value, "0");
+	for (int kind = SPAN_REPLAYED; kind <= SPAN_LOST; kind++, buckets++)
+		if (!strcmp(key, timeline_names[kind]) &&
+		    sscanf(value, "%ju,%ju,%jx", &buckets->start, &buckets->width,
+			   &buckets->bits) != 3)
+			buckets->bits = 0;
+}
+
 /* A line with a figure that is no count is as good as missing. */
 static void parse_line(struct lines *lines, const struct recording *rec,
 		       char *rest)
 {
 	const struct instance *instance = NULL;
-	struct line line = {};
+	struct line line = { .cpu = -1 };
 	char *value, *key;
 	uint64_t id;
 	int index;
@@ -132,6 +160,7 @@ static void parse_line(struct lines *lines, const struct recording *rec,
 				    !strcmp(value, "borrow");
 		line.is_adopted |= !strcmp(key, "mode") &&
 				   !strcmp(value, "adopt");
+		parse_times(&line, key, value);
 		index = find_figure(lines, key);
 		if (index < 0)
 			continue;
@@ -242,4 +271,35 @@ bool lines_have_time(const struct lines *lines, const struct event *event,
 			return true;
 	}
 	return false;
+}
+
+static void add_buckets(struct spans *spans, struct span span,
+			const struct buckets *buckets)
+{
+	for (uint64_t bits = buckets->bits; bits; bits &= bits - 1) {
+		span.from = buckets->start + __builtin_ctzll(bits) * buckets->width;
+		span.to = span.from + buckets->width - 1;
+		spans_add(spans, span);
+	}
+}
+
+void lines_add_spans(const struct lines *lines, const struct event *event,
+		     struct spans *spans)
+{
+	const struct line *line;
+	struct span span;
+
+	for (const struct instance *each = event->instances; each; each = each->next) {
+		line = &lines->by_instance[each->index];
+		span = (struct span){ SPAN_LIVE, line->cpu, line->values[FIRST_TIME],
+				      line->values[LAST_TIME] };
+		if (span.from)
+			spans_add(spans, span);
+		/* What the reader has left behind came after all that it got. */
+		span = (struct span){ SPAN_LOST, line->cpu, span.to, UINT64_MAX };
+		if (span.from && line->has_unread)
+			spans_add(spans, span);
+		for (span.kind = SPAN_REPLAYED; span.kind <= SPAN_LOST; span.kind++)
+			add_buckets(spans, span, &line->timelines[span.kind]);
+	}
 }

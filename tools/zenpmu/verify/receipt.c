@@ -132,6 +132,9 @@ void receipt_consult(json_object *report, json_object *receipt)
 			  json_object_get(get_value(saved, "ledger")));
 	}
 	put_text(report, "source", "receipt");
+	if (get_value(receipt, "timeline"))
+		put_value(report, "timeline",
+			  json_object_get(get_value(receipt, "timeline")));
 }
 
 /* By renaming: whole or not at all, and never through someone's symlink. */

@@ -12,6 +12,8 @@ struct request {
 	bool save, needs_receipt;
 };
 
+static enum { NO_TIMELINE, TIMELINE_BY_CPU, TIMELINE_SUMMED } timeline;
+
 /* That of a whole run must not take the place of its first file's. */
 static const char *receipt_beside(const struct request *request)
 {
@@ -24,6 +26,13 @@ static const char *receipt_beside(const struct request *request)
 		    request->inputs.count > 1 ? ".all" : "");
 }
 
+static void parse_timeline(const char *word)
+{
+	if (word && strcmp(word, "cpu") && strcmp(word, "sum"))
+		usage_error(&verify_command, "--timeline is cpu or sum, not '%s'", word);
+	timeline = word && *word == 's' ? TIMELINE_SUMMED : TIMELINE_BY_CPU;
+}
+
 static struct request parse_request(int argc, char **argv)
 {
 	struct request request = {};
@@ -32,6 +41,8 @@ static struct request parse_request(int argc, char **argv)
 	while ((option = next_option(&verify_command, argc, argv)) != -1) {
 		if (option == 's')
 			request.save = true;
+		else if (option == 't')
+			parse_timeline(optarg);
 		else if (option == 'r')
 			request.receipt = optarg;
 		else
@@ -184,6 +195,13 @@ static enum status pass_verdict(json_object *report, bool receipt_fits,
 	return conclude(report, "complete", STATUS_OK);
 }
 
+static void print_report(FILE *out, json_object *report)
+{
+	report_print(out, report);
+	if (timeline)
+		timeline_print(out, report, timeline == TIMELINE_SUMMED);
+}
+
 static enum status run_verify(int argc, char **argv)
 {
 	struct request request = parse_request(argc, argv);
@@ -193,6 +211,8 @@ static enum status run_verify(int argc, char **argv)
 	enum status status;
 	bool fits;
 
+	if (timeline)
+		rec.visitor = timeline_visitor();
 	inputs_read(&request.inputs, &rec);
 	report = report_start(&rec, request.path);
 	if (!get_length(report, "events"))
@@ -200,13 +220,16 @@ static enum status run_verify(int argc, char **argv)
 		     rec.has_readings ? "; perf stat wrote it" : "");
 
 	basis = gather(report, &rec, &request);
+	/* A receipt has it too, for when the ledger is gone. */
+	if (timeline || request.save)
+		timeline_describe(report, &basis.finding.spans, &rec);
 	fits = consult_receipt(report, &request, &basis);
 	judge(report, &rec);
 	advise(report, &rec, basis.finding.gap);
 	status = pass_verdict(report, fits, basis.finding.doubt);
 	if (request.save)
 		save(report, &basis, request.receipt);
-	return output_report(report, report_print, status);
+	return output_report(report, print_report, status);
 }
 
 const struct command verify_command = {
@@ -219,15 +242,18 @@ const struct command verify_command = {
 		"  -s, --save           save the receipt, to check it on another host\n"
 		"  -r, --receipt PATH   the receipt's place, instead of FILE.receipt\n"
 		"  -l, --ledger PATH    use this copy of the driver's \"events\" file\n"
+		"  -t, --timeline[=sum] draw where the run was live, replayed, merged or lost,\n"
+		"                       for each CPU or summed\n"
 		COMMON_HELP "\n"
 		"Exit status: 0 nothing is missing; 1 samples, stacks or names are, or the\n"
 		"receipt does not fit; 2 bad usage; 3 unreadable, truncated or foreign; 4 no\n"
 		"ledger or receipt.\n",
-	.letters = ":sr:l:jh",
+	.letters = ":sr:l:t::jh",
 	.options = (const struct option[]){
 		{ "save", no_argument, NULL, 's' },
 		{ "receipt", required_argument, NULL, 'r' },
 		{ "ledger", required_argument, NULL, 'l' },
+		{ "timeline", optional_argument, NULL, 't' },
 		OPTION_JSON, OPTION_HELP,
 		{}
 	},

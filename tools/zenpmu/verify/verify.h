@@ -9,6 +9,7 @@
 
 #include "../lib/output.h"
 #include "../recording/recording.h"
+#include "timeline.h"
 
 #define RECEIPT_FORMAT	1
 /* Some editors put this before a text that they save. */
@@ -32,6 +33,9 @@ json_object *lines_sum(const struct lines *lines, const struct event *event);
 /* Was the first or the last sample of one of its ids taken at @time? */
 bool lines_have_time(const struct lines *lines, const struct event *event,
 		     uint64_t time);
+/* Adds when each of the event's ids was live, replayed, merged or lost. */
+void lines_add_spans(const struct lines *lines, const struct event *event,
+		     struct spans *spans);
 /* Does it have every figure that it must, and nothing but counts? */
 bool ledger_is_whole(json_object *ledger);
 
@@ -42,6 +46,7 @@ struct finding {
 	const char *doubt;
 	/* The samples' times show that the ledger is this recording's. */
 	bool is_proven;
+	struct spans spans;	/* of the events that have a ledger */
 };
 
 /*
