@@ -131,6 +131,17 @@ test_nothing_is_lost() {
 	check_report "--force replaces one" 0 "$COUNTS" "20 20"
 }
 
+test_damage() {
+	make_up stray_trace
+	expand stray_trace
+	check_refusal "trace data is not taken for a sample's" 3 "damaged"
+	expand plain pipe
+	check_refusal "a stream is no part of a run" 2 "one recording"
+	ln -s /proc/self/fd/1 stdout
+	tool expand --force plain stdout
+	check_refusal "a link such as /dev/stdout is not replaced" 3 "not a regular"
+}
+
 test_no_half_file() {
 	local pid
 
@@ -166,12 +177,13 @@ test_large() {
 		"$(script -qc "zenpmu expand -f plain out" /dev/null </dev/null)"
 }
 
-ktap_plan 39
+ktap_plan 42
 test_formats
 test_repeats
 test_growth
 test_names
 test_nothing_is_lost
+test_damage
 test_no_half_file
 test_large
 ktap_finish

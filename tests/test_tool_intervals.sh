@@ -81,12 +81,13 @@ test_live() {
 	check "each interval is written as it ends" wait_until 30 grep -qs ipc "$TMP/live"
 	stop $! TERM
 	check_fails "a full output ends it" "No space" \
-		timeout 60 zenpmu stat -a -I 50 -o /dev/full
+		timeout 60 zenpmu stat -a -I 50 -o /dev/full -- spin -r 0 1M
 	check "and perf with it" wait_until 5 prints 0 live events
+	check "and the command" wait_until 5 prints 0 pgrep -cx -r R spin
 }
 
 need_tool
-plan 12
+plan 13
 shorten_kallsyms
 mkdir -p $SLICE/{a.service,idle.service,inner.slice/b.service}
 at_exit rmdir $SLICE/{a.service,idle.service,inner.slice/b.service,inner.slice,}

@@ -109,6 +109,10 @@ test_repeats() {
 	check_within "-r gives the mean" 250000000 "$(report '.events[].count')" 2%
 	# t(3) is 3.18, and 100, 200, 300 and 400 have a standard error of 64.5.
 	check_within "and its interval" 205000000 "$(report '.events[].margin')" 4%
+	# shellcheck disable=SC2016 # for that shell
+	tool stat -r 4 -e instructions:u -- sh -c 'rm "$0" && exec spin 100M' "$TMP/runs"
+	check_report "a run that fails ends it, and is not in the mean" 1 \
+		'.runs, .events[].count > 1e8' "1 true"
 }
 
 # cpu's events take turns beside the watchdog, wherever it is.
@@ -129,7 +133,7 @@ test_plain_events() {
 }
 
 need_tool
-plan 22
+plan 23
 shorten_kallsyms
 test_exact
 test_scaled

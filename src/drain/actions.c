@@ -301,6 +301,7 @@ static bool zenpmu_action_output(struct zenpmu_work *work,
 				       fails ? ZENPMU_DROPPED_EMIT_FAILED :
 					       ZENPMU_DROPPED_RING_FULL,
 				       sum);
+		zenpmu_account_time(&stream->config.stats->lost_at, result.time);
 		/* The core's own LOST record will tell of one. */
 		atomic64_add(sum.overflows - !fails, &ring->lost);
 	}

@@ -7,12 +7,13 @@ Each KIND is a function below. It writes to the working directory.
 """
 import random
 import struct
+import subprocess
 import sys
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field
 
 MMAP, COMM, EXIT, THROTTLE, UNTHROTTLE, FORK, SAMPLE = 1, 3, 4, 5, 6, 7, 9
-LOST_SAMPLES = 13
+LOST_SAMPLES, AUXTRACE, COMPRESSED = 13, 71, 81
 FINISHED_ROUND = struct.pack('IHH', 68, 0, 8)
 USER, COMM_EXEC = 2, 1 << 13
 IP, TID, TIME, READ, PERIOD = 1, 2, 4, 1 << 4, 1 << 8
@@ -266,6 +267,17 @@ def group_read() -> None:
         'group_read', [record(SAMPLE, USER, body)])
 
 
+def stray_trace() -> None:
+    """A sample between a compressed record of trace data and that data."""
+    def compressed(data: bytes) -> bytes:
+        frame = subprocess.check_output(['zstd', '-c'], input=data)
+        return record(COMPRESSED, 0, frame)
+
+    Header().write('stray_trace', [
+        compressed(record(AUXTRACE, 0, struct.pack('Q32x', 16))),
+        sample(START, 1000), compressed(b'\xff' * 16)])
+
+
 def crowd(count: str) -> None:
     """So many ids and threads with a sample each, and their ledger."""
     ids = range(1, int(count) + 1)
@@ -279,7 +291,7 @@ def crowd(count: str) -> None:
 
 
 KINDS: list[Callable[..., None]] = [names, periods, skipping, pauses,
-                                    frequency, group_read, crowd]
+                                    frequency, group_read, stray_trace, crowd]
 
 if __name__ == '__main__':
     {kind.__name__: kind for kind in KINDS}[sys.argv[1]](*sys.argv[2:])

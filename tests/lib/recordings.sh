@@ -4,11 +4,15 @@
 # What a native test of the commands that read recordings sources. It builds the
 # tool, and runs the test again in a kernel's root, among sample recordings.
 
+# shellcheck source=tests/lib/ktap.sh
 . "${BASH_SOURCE[0]%/*}/ktap.sh"
+# shellcheck source=tests/lib/cleanup.sh
 . "${BASH_SOURCE[0]%/*}/cleanup.sh"
+# shellcheck source=tests/lib/tool.sh
 . "${BASH_SOURCE[0]%/*}/tool.sh"
 
 if [[ -z ${KVER:-} ]]; then
+	# shellcheck source=tests/lib/native.sh
 	. "${BASH_SOURCE[0]%/*}/native.sh"
 	use_kernel "${ZENPMU_KERNEL:=6.12}"
 	rig_build "$ROOT" "$TMP" || bail "the build failed"

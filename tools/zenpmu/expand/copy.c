@@ -119,6 +119,7 @@ static void keep_record(struct visitor *visitor, const struct record *record)
 	const size_t header_size = sizeof(record->header);
 	struct copy *copy = copy_of(visitor);
 
+	copy->last_type = record->header.type;
 	if (!is_wanted(copy, record))
 		return;
 	copy->last = (struct copied_record){
@@ -144,8 +145,12 @@ static void keep_trace_data(struct visitor *visitor, const void *data,
 			    size_t size)
 {
 	struct copy *copy = copy_of(visitor);
-	off_t last_at = copy->index[copy->record_count - 1].offset;
+	off_t last_at;
 
+	/* A record outside the compressed data has come between. */
+	if (copy->last_type != RECORD_AUXTRACE && copy->last_type != RECORD_TRACING_DATA)
+		fail("the recording is damaged: trace data has no record");
+	last_at = copy->index[copy->record_count - 1].offset;
 	store(copy, data, size);
 	copy->record_bytes += size;
 	copy->last.size += size;

@@ -46,6 +46,7 @@ struct copy {
 	size_t record_count, index_room;
 	uint64_t record_bytes;
 	struct copied_record last;
+	uint32_t last_type;
 };
 
 /* All exit at an error. This one takes a zeroed @copy, and sorts its index. */

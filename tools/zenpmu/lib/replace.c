@@ -22,6 +22,20 @@ static void end_by_signal(int number)
 	raise(number);
 }
 
+/* As /dev/stdout is. The link itself would be replaced, for everybody. */
+static bool is_link_to_our_output(const char *path, const struct stat *target)
+{
+	struct stat info;
+
+	if (lstat(path, &info) || !S_ISLNK(info.st_mode))
+		return false;
+	for (int fd = 0; fd <= 2; fd++)
+		if (!fstat(fd, &info) && info.st_dev == target->st_dev &&
+		    info.st_ino == target->st_ino)
+			return true;
+	return false;
+}
+
 FILE *replace_begin(const char *path, mode_t mode)
 {
 	static const int signals[] = { SIGHUP, SIGINT, SIGQUIT, SIGTERM, SIGXFSZ };
@@ -30,7 +44,8 @@ FILE *replace_begin(const char *path, mode_t mode)
 	int fd;
 
 	umask(mask);
-	if (!stat(path, &old) && !S_ISREG(old.st_mode))
+	if (!stat(path, &old) &&
+	    (!S_ISREG(old.st_mode) || is_link_to_our_output(path, &old)))
 		fail("cannot write %s: it is not a regular file", path);
 	atexit(remove_unfinished);
 	/* One that is ignored, as under nohup, stays so. */

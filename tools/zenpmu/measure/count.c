@@ -91,6 +91,7 @@ static uint64_t add_instance(struct count *count, const struct instance *instanc
 	uint64_t running = instance->running - then->running;
 	/* Each CPU or thread is scaled by its own times, as perf does it. */
 	double scaled = running ? (double)raw * enabled / running : 0, variance;
+	bool is_swamped;
 
 	now.value = instance->value;
 	now.enabled = instance->enabled;
@@ -102,6 +103,11 @@ static uint64_t add_instance(struct count *count, const struct instance *instanc
 	slices = now.slices - then->slices;
 	variance = then->slices ? variance_since(then, &now) :
 				  get_real(line, "rate_variance_ppb") / 1e9;
+	/*
+	 * A slice is booked when it has ended. One that has lasted through earlier
+	 * intervals, before events had to take turns, would hide the scatter of these.
+	 */
+	is_swamped = now.sums[TIME] - then->sums[TIME] > 2 * (__uint128_t)running;
 	*then = now;
 
 	count->raw += raw;
@@ -118,7 +124,7 @@ static uint64_t add_instance(struct count *count, const struct instance *instanc
 		count->cure = "cpu has its counter. 'sudo zenpmu adopt all' would give one";
 		return 0;
 	}
-	if (slices < 2)
+	if (slices < 2 || is_swamped)
 		return enabled - running;
 	count->margin = hypot(count->margin, student(slices - 1) * scaled *
 					     sqrt(variance / slices));
@@ -147,13 +153,13 @@ static struct count count_event(const struct event *event,
 }
 
 void counts_take(struct count *counts, const struct recording *rec,
-		 struct baseline *baseline)
+		 struct baseline *baseline, bool is_interval)
 {
 	const char *trouble = NULL;
 	json_object *lines = NULL;
 
-	/* The file is long, and has no news unless some event had to wait. */
-	if (any_has_moved(baseline, rec, true)) {
+	/* The file is long, and an interval needs it only if some event had to wait. */
+	if (!is_interval || any_has_moved(baseline, rec, true)) {
 		lines = books_read_lines(BOOKS_DIR "/events");
 		trouble = lines ? NULL : books_trouble(errno);
 	}

@@ -24,7 +24,7 @@ bool baseline_is_behind(const struct baseline *baseline,
 			const struct recording *rec);
 /* Fills in a count for each event, since @baseline, and moves that on. */
 void counts_take(struct count *counts, const struct recording *rec,
-		 struct baseline *baseline);
+		 struct baseline *baseline, bool is_interval);
 /* Of one event in @runs runs, which lie @stride apart. */
 struct count count_mean(const struct count *first, size_t runs, size_t stride);
 

@@ -125,7 +125,7 @@ static void report_interval(struct measurement *m, double time)
 	}
 	m->time = time;
 	m->reported_at = now();
-	counts_take(m->counts, &m->rec, m->baseline);
+	counts_take(m->counts, &m->rec, m->baseline, true);
 	report_cgroups(m);
 	texts_release(mark);
 }
@@ -168,7 +168,7 @@ static void measure_intervals(struct measurement *m)
 	if (failed || !m->rec.has_readings)
 		fail(NOTHING_COUNTED);
 	/* perf's last reading comes with no round. */
-	if (!m->counts || m->end.status > 0 ||
+	if (!m->counts || m->end.status >= 0 ||
 	    baseline_is_behind(m->baseline, &m->rec))
 		report_interval(m, m->time + ended_at - m->reported_at);
 }
@@ -182,7 +182,8 @@ static bool measure_run(struct measurement *m, const char *cgroups)
 
 	if (fd < 0)
 		fail("cannot make a file for perf: %m");
-	run_start(m->target, m->events, cgroups, fd);
+	if (!run_start(m->target, m->events, cgroups, fd))
+		return false;
 	m->end = run_finish(m->target);
 	if (recording_read_path(rec, text("/proc/self/fd/%d", fd)) ||
 	    !rec->has_readings) {
@@ -197,7 +198,7 @@ static bool measure_run(struct measurement *m, const char *cgroups)
 		fail("a cgroup has gone away between two runs");
 
 	baseline = baseline_new(rec);
-	counts_take(m->counts + m->runs * m->event_count, rec, baseline);
+	counts_take(m->counts + m->runs * m->event_count, rec, baseline, false);
 	free(baseline);
 	recording_free(&later);
 	return true;
@@ -209,7 +210,7 @@ static void measure_runs(struct measurement *m)
 
 	while (measure_run(m, cgroups)) {
 		/* A run that was cut short would pull the mean down. */
-		if (!m->runs || !m->end.was_interrupted)
+		if (!m->runs || (!m->end.was_interrupted && !m->end.status))
 			m->runs++;
 		if (m->runs >= m->target->repeat || m->end.status ||
 		    m->end.was_interrupted)

@@ -48,8 +48,8 @@ static bool has_ended(pid_t pid)
 }
 
 /*
- * perf leaves a result only after SIGINT. A terminal signals the command itself;
- * after a kill(2), that is up to us.
+ * perf leaves a result only after SIGINT. A terminal sends that to the command
+ * itself; any other signal is for us to pass on.
  */
 static void on_signal(int number, siginfo_t *info, void *context)
 {
@@ -58,7 +58,7 @@ static void on_signal(int number, siginfo_t *info, void *context)
 	(void)context;
 	if (number != SIGCHLD) {
 		was_interrupted = true;
-		if (workload.pid && info->si_code != SI_KERNEL)
+		if (workload.pid && (number != SIGINT || info->si_code != SI_KERNEL))
 			kill(workload.pid, number);
 	}
 	if (perf.pid && (number != SIGCHLD || has_ended(workload.pid)))
@@ -118,6 +118,8 @@ static void prepare_workload(int output)
 
 	/* Or it would wait for itself, if perf fails. */
 	close(ack[1]);
+	/* If we fail between two intervals, it is not left running unmeasured. */
+	prctl(PR_SET_PDEATHSIG, SIGTERM);
 	dup2(output, STDOUT_FILENO);
 	/* perf has failed, and has said why. */
 	if (read(ack[0], &answer, 1) != 1)
@@ -128,6 +130,8 @@ static void prepare_workload(int output)
 static void prepare_perf(int output)
 {
 	setpgid(0, 0);
+	/* That makes it a background job, whose messages could stop it. */
+	signal(SIGTTOU, SIG_IGN);
 	prctl(PR_SET_PDEATHSIG, SIGKILL);
 	dup2(output, STDOUT_FILENO);
 	fcntl(control[0], F_SETFD, 0);
@@ -158,18 +162,20 @@ static void start_perf(const struct target *target, const char *events,
 		    target->interval_ms ? fd : STDERR_FILENO);
 }
 
-void run_start(const struct target *target, const char *events,
+bool run_start(const struct target *target, const char *events,
 	       const char *cgroups, int fd)
 {
 	/* A reader of JSON on standard output must find nothing else there. */
 	bool keeps_output = !output_is_json || target->output;
 
+	mask_signals(SIG_BLOCK);
+	if (was_interrupted)
+		return false;
 	make_pipe(control);
 	make_pipe(ack);
 	if (write(control[1], PING, strlen(PING)) < 0)
 		fail("cannot write to a pipe: %m");
 
-	mask_signals(SIG_BLOCK);
 	handle_signals(true);
 	if (*target->command)
 		start_child(&workload, target->command, prepare_workload,
@@ -178,6 +184,7 @@ void run_start(const struct target *target, const char *events,
 	close(control[0]);
 	close(ack[1]);
 	mask_signals(SIG_UNBLOCK);
+	return true;
 }
 
 /* Returns its wait status, and sets errno to that of its exec, or 0. */

@@ -14,8 +14,9 @@ struct run_end {
 /*
  * perf writes its records to @fd: as a file, or as a pipe if there are intervals.
  * It goes on until the command ends, or a signal tells us to. @cgroups may be NULL.
+ * Returns false if such a signal has come since the run before.
  */
-void run_start(const struct target *target, const char *events,
+bool run_start(const struct target *target, const char *events,
 	       const char *cgroups, int fd);
 /* Waits for both. Exits if the command did not start. */
 struct run_end run_finish(const struct target *target);

@@ -200,7 +200,7 @@ static int read_container(struct recording *rec, FILE *stream)
 	if (got < sizeof(start))
 		return recording_fail(rec, "truncated: it ends in its header");
 
-	rec->is_pipe = start.size == sizeof(start);
+	rec->is_pipe |= start.size == sizeof(start);
 	if (rec->files && (rec->is_pipe || rec->is_directory))
 		return events_refuse_stranger(rec);
 	if (!rec->is_pipe && start.size < sizeof(struct file_header))
