@@ -209,6 +209,9 @@ test_rate_limits() {
 	tool verify --ledger lines skipping
 	check_report "other losses are of side-band records" 1 "$VERDICT" \
 		"incomplete ledger side_band"
+	tool verify --timeline skipping
+	check_match "a loss with no LOST record ends the timeline" '^-+X$' \
+		"$(report .timeline.all)"
 
 	make_up pauses 100 40 period
 	tool verify pauses
@@ -331,7 +334,7 @@ test_streaming() {
 	check_empty "a log does not" "$(zenpmu verify plain 2>&1 >/dev/null)"
 }
 
-ktap_plan 80
+ktap_plan 81
 test_formats
 test_ledgers
 test_receipts

@@ -13,12 +13,12 @@ VERDICT='.verdict, .source, .problems[].code, .warnings[].code'
 EVENT=zenpmu/instructions/u
 QUICK=(--synth=no -c 1000000)
 
-# stalled_record EVENT: perf sleeps through many rings of samples.
+# stalled_record EVENT [LATER_COMMANDS]: perf sleeps through many rings of samples.
 stalled_record() {
 	ledger_mark
 	# shellcheck disable=SC2016 # for that shell
 	perf_record --synth=no -m 4 -e "$1" -c 200000 -P -- \
-		sh -c 'kill -STOP $PPID; spin -c 0 400M; kill -CONT $PPID'
+		sh -c 'kill -STOP $PPID; spin -c 0 400M; kill -CONT $PPID;'"${2-}"
 	tool verify "$DATA"
 }
 
@@ -72,7 +72,7 @@ test_stalls() {
 		"$(report '.events[0].coverage * 100')"
 	tool verify --timeline "$DATA"
 	check_match "the timeline shows a ringful live, and the rest merged" \
-		'^-{4,12}[rm]*m{30}[rm ]*$' "$(report '.timeline.cpus[0].cells')"
+		'^-{4,12}[rm]*m{30}[rm -]*$' "$(report '.timeline.cpus[0].cells')"
 	tool expand --force "$DATA" "$TMP/expanded"
 	check_eq "expanded, they are one sample for each period again" \
 		$(($(ledger_delta period_emitted) / 200000)) \
@@ -88,7 +88,7 @@ test_stalls() {
 	tool verify --save "$DATA"
 	chmod a+r "$DATA"
 	check_match "a receipt keeps the timeline: live, replayed, and then lost" \
-		$'\n''CPU 0 +\|-{4,12}r{10,}X{20,} *\|' \
+		$'\n''CPU 0 +\|-{4,12}r{10,}X{20,}[r -]*\|' \
 		"$(setpriv --reuid 65534 zenpmu verify --timeline "$DATA")"
 	rm "$DATA.receipt"
 }
@@ -100,11 +100,12 @@ test_cpu() {
 		"$VERDICT, .events[].pmu, .events[].delivered" "complete file cpu 50"
 	check_match "and is told of adoption" "zenpmu adopt samples" \
 		"$(report '.advice[].message')"
-	stalled_record instructions:u
+	# A LOST record comes only with a later sample.
+	stalled_record instructions:u "sleep 0.05; spin 1M"
 	check_report "and its losses show" 1 "$VERDICT" "incomplete file lost"
 	check_within "with their number" 2000 \
 		"$(report '.events[0] | .delivered + .lost')" 2%
-	check_match "and their place" $'\n''all +\|-{4,16}X{40,}' \
+	check_match "and their place" $'\n''all +\|-{4,16}X{30,}' \
 		"$(zenpmu verify --timeline=sum "$DATA")"
 }
 

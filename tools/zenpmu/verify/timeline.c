@@ -103,6 +103,21 @@ static struct span find_run(const struct spans *spans, const struct recording *r
 	return run;
 }
 
+/* The kernel writes a LOST record only with a later one. perf asks at the end. */
+static void add_final_loss(const struct recording *rec)
+{
+	struct span loss = { SPAN_LOST, -1, 0, UINT64_MAX };
+	uint64_t in_rings = 0, at_end = 0;
+
+	for (const struct event *event = rec->events; event; event = event->next) {
+		in_rings += event->lost_in_ring;
+		at_end += event->lost_at_end;
+		loss.from = MAX(loss.from, event->last_time);
+	}
+	if (at_end > in_rings && loss.from)
+		spans_add(&file.spans, loss);
+}
+
 void timeline_describe(json_object *report, const struct spans *spans,
 		       const struct recording *rec)
 {
@@ -110,8 +125,10 @@ void timeline_describe(json_object *report, const struct spans *spans,
 	size_t first, end;
 	struct span run;
 
-	if (!spans->count)
+	if (!spans->count) {
+		add_final_loss(rec);
 		spans = &file.spans;
+	}
 	run = find_run(spans, rec);
 	put_value(report, "timeline", NULL);
 	if (run.from > run.to)
