@@ -3,7 +3,10 @@
 # title: zenpmu stat and topdown report each interval, cgroup and CPU
 # runs: rig-only
 # matrix: 6.1 latest
+# fresh: yes
 # timeout: 400
+#
+# In a shared boot, reading the closed events of other tests would be a load too.
 
 . "$(dirname "$0")/lib/driver.sh"
 . "$(dirname "$0")/lib/tool.sh"
@@ -88,6 +91,7 @@ test_live() {
 
 need_tool
 plan 13
+load_module || bail "cannot load zenpmu"
 shorten_kallsyms
 mkdir -p $SLICE/{a.service,idle.service,inner.slice/b.service}
 at_exit rmdir $SLICE/{a.service,idle.service,inner.slice/b.service,inner.slice,}

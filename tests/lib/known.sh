@@ -67,7 +67,10 @@ share_of_c2c() {
 
 # The loads of the second loop are 8 of its 12.25 instructions: 19.6% of all.
 share_of_loads() {
-	perf annotate -i "$DATA" --stdio --percent-type global-hits \
-		-s known_second 2>/dev/null |
-		awk '$1 ~ /^[0-9.]+$/ && /mov/ { sum += $1 } END { print sum + 0 }'
+	local all
+
+	all=$(perf report -i "$DATA" --stdio -q -F sample,symbol 2>/dev/null |
+		awk '/known_(first|second)/ { sum += $1 } END { print sum }')
+	perf annotate -i "$DATA" --stdio -n -s known_second 2>/dev/null |
+		awk -v all="$all" '$4 == "mov" { sum += $1 } END { print 100 * sum / all }'
 }

@@ -162,7 +162,8 @@ static void parse_process(json_object *to, char *line)
 }
 
 static json_object *read_book(const char *path,
-			      void (*parse)(json_object *to, char *line))
+			      void (*parse)(json_object *to, char *line),
+			      const struct recording *only)
 {
 	FILE *file = fopen(path, "re");
 	json_object *book;
@@ -173,7 +174,9 @@ static json_object *read_book(const char *path,
 		return NULL;
 	book = must(json_object_new_object());
 	while (getline(&line, &size, file) >= 0)
-		parse(book, line);
+		if (!only || (!strncmp(line, "id=", 3) &&
+			      recording_find(only, strtoull(line + 3, NULL, 10))))
+			parse(book, line);
 	if (ferror(file))
 		fail("cannot read %s: %m", path);
 	free(line);
@@ -183,17 +186,22 @@ static json_object *read_book(const char *path,
 
 json_object *books_read_totals(const char *path)
 {
-	return read_book(path, parse_total);
+	return read_book(path, parse_total, NULL);
 }
 
 json_object *books_read_lines(const char *path)
 {
-	return read_book(path, parse_event);
+	return read_book(path, parse_event, NULL);
+}
+
+json_object *books_read_lines_of(const char *path, const struct recording *rec)
+{
+	return read_book(path, parse_event, rec);
 }
 
 json_object *books_read_processes(const char *path)
 {
-	return read_book(path, parse_process);
+	return read_book(path, parse_process, NULL);
 }
 
 json_object *books_find(json_object *lines, uint64_t id)

@@ -3,6 +3,7 @@
 #ifndef ZENPMU_DRIVER_H
 #define ZENPMU_DRIVER_H
 
+#include "../recording/recording.h"
 #include "output.h"
 
 #define PMU_DEVICES	"/sys/bus/event_source/devices"
@@ -40,6 +41,8 @@ json_object *books_read_totals(const char *path);
  * lines, under their ids; or NULL with errno set. Free it to read it again.
  */
 json_object *books_read_lines(const char *path);
+/* Only the lines of its ids. The file also has thousands of closed events. */
+json_object *books_read_lines_of(const char *path, const struct recording *rec);
 /* The same for a file with a line for each process, under their pids. */
 json_object *books_read_processes(const char *path);
 json_object *books_find(json_object *lines, uint64_t id);

@@ -160,7 +160,7 @@ void counts_take(struct count *counts, const struct recording *rec,
 
 	/* The file is long, and an interval needs it only if some event had to wait. */
 	if (!is_interval || any_has_moved(baseline, rec, true)) {
-		lines = books_read_lines(BOOKS_DIR "/events");
+		lines = books_read_lines_of(BOOKS_DIR "/events", rec);
 		trouble = lines ? NULL : books_trouble(errno);
 	}
 	for (const struct event *event = rec->events; event; event = event->next) {
