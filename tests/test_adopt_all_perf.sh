@@ -64,7 +64,7 @@ check_mixed instructions,zenpmu/instructions/
 check_mixed '{zenpmu/instructions/,instructions}'
 
 mark_events
-perf_record spin -r 30 7070k 3030k
+perf_record -F "$OFF_TICK_HZ" spin -r 30 7070k 3030k
 check_eq "plain perf record samples on them" own "$(new_events mode | sort -u)"
 perf_report symbol 2>/dev/null
 check_within "and has the true profile" 70 "$(report_share hot_a)" \

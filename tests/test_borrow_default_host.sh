@@ -19,7 +19,8 @@ check_eq "its counts equal cpu's" "$(stat_count 3) $(stat_count 4)" \
 	"$(stat_count 1) $(stat_count 2)"
 check_eq "the ledger counts both opens as borrowed" 2 "$(ledger_delta borrowed)"
 
-check "perf record runs" perf_record -e zenpmu/cycles/ spin -r 100 7070k 3030k
+check "perf record runs" perf_record -F "$OFF_TICK_HZ" -e zenpmu/cycles/ \
+	spin -r 100 7070k 3030k
 check_seventy_thirty
 check_eq "emitted is what the file holds" "$(recorded SAMPLE)" \
 	"$(ledger_delta emitted)"

@@ -10,7 +10,7 @@
 
 plan 8
 skip_kernel_symbols
-check "perf record runs" perf_record spin -r 100 7070k 3030k
+check "perf record runs" perf_record -F "$OFF_TICK_HZ" spin -r 100 7070k 3030k
 check_seventy_thirty
 # Without a PMU, perf would fall back to a timer and show the same profile.
 check_eq "the samples are zenpmu's" "$(recorded SAMPLE)" \

@@ -7,6 +7,10 @@
 STAT=$TMP/stat.csv
 # The file that perf_record writes and the other helpers read.
 DATA=$TMP/perf.data
+# perf's default of 4,000 Hz can fall into step with the tick. One sample in
+# sixteen is then of the timer's interrupt.
+# shellcheck disable=SC2034 # for the tests
+OFF_TICK_HZ=3989
 
 # perf_stat ARGUMENT...
 perf_stat() {
