@@ -42,6 +42,7 @@ compare "perf mem report" 70 share_of_memory
 compare "perf annotate" 19.6 share_of_loads
 record_thrice c2c
 compare "perf c2c" 70 share_of_c2c
-record_thrice record -b
+# On Linux 6.1 the default event would go to IBS, and get no branches.
+record_thrice record -b -e cycles
 compare "perf report -b" 70 share_of_branches
 finish
