@@ -80,6 +80,20 @@ static void system_calls(void)
 		syscall(SYS_getppid);
 }
 
+/* A CPU has one filter, that of the event which was added last. */
+static void system_calls_unfiltered(void)
+{
+	struct perf_event_attr attr = branch_attr("cpu", PERF_SAMPLE_BRANCH_ANY);
+	int fd;
+
+	attr.exclude_kernel = 0;
+	attr.sample_period = ENDLESS_PERIOD;
+	fd = event_open(&attr, 0, -1, -1);
+	event_enable(fd);
+	system_calls();
+	close(fd);
+}
+
 static void check_edges(const char *pmu)
 {
 	struct edges all = record(branch_attr(pmu, PERF_SAMPLE_BRANCH_ANY), one_call);
@@ -108,9 +122,9 @@ static void by_name(void)
 
 	check_edges("zenpmu");
 	attr.sample_period /= 8;
-	calls = record(attr, system_calls);
+	calls = record(attr, system_calls_unfiltered);
 	check(calls.samples > 20 && !calls.in_kernel,
-	      "a user-only event shows no kernel address");
+	      "a user-only event shows no kernel address, whatever the filter");
 	attr.exclude_kernel = 0;
 	check(record(attr, system_calls).in_kernel, "another does");
 	check(live_settles(), "everything is released");
