@@ -1,6 +1,12 @@
 # SPDX-License-Identifier: GPL-2.0
 #
 # Check the ledger's equations. Input: the files "ledger", then "events".
+# An event's line is passed over if judged_file has the very same.
+
+BEGIN {
+	while (judged_file != "" && (getline line <judged_file) > 0)
+		judged[line]
+}
 
 function term(who, book, name) {
 	if (name in book)
@@ -36,7 +42,7 @@ FILENAME == ARGV[1] {
 	next
 }
 
-{
+!($0 in judged) {
 	split("", event)
 	for (i = 1; i <= NF; i++)
 		if (split($i, word, "=") == 2)

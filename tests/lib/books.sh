@@ -42,17 +42,20 @@ ledger_delta() {
 # book_select FILE KEY [KEY=VALUE]...: from a file of "key=value" words, KEY
 # of every line that has all the given words.
 book_select() {
-	local line word found=1
-
-	while read -r line; do
-		for word in "${@:3}"; do
-			[[ " $line " == *" $word "* ]] || continue 2
-		done
-		[[ " $line" =~ " $2="([^ ]*) ]] || continue
-		echo "${BASH_REMATCH[1]}"
-		found=0
-	done <<<"$(<"$BOOKS/$1")"
-	return "$found"
+	awk -v key=" $2=" -v wanted="${*:3}" '
+		BEGIN { words = split(wanted, word) }
+		{
+			line = " " $0 " "
+			for (i = 1; i <= words; i++)
+				if (!index(line, " " word[i] " "))
+					next
+			if (!(start = index(line, key)))
+				next
+			line = substr(line, start + length(key))
+			print substr(line, 1, index(line, " ") - 1)
+			found = 1
+		}
+		END { exit !found }' "$BOOKS/$1"
 }
 
 # event_field ID KEY
@@ -113,8 +116,16 @@ live_settles() {
 		live_is_zero
 }
 
+# events_mark_judged: the lines that "events" has now are earlier tests', which
+# have checked them. Under emulation, checking them again would take longer than
+# most tests do.
+events_mark_judged() {
+	cat "$BOOKS/events" >"$TMP/judged_events"
+}
+
 # books_balance: both equations, in total and for each event. Prints those
 # that do not hold. The second is exact only once the events are stopped.
 books_balance() {
-	awk -f "$TEST_LIB/balance.awk" "$BOOKS/ledger" "$BOOKS/events"
+	awk -v judged_file="$TMP/judged_events" -f "$TEST_LIB/balance.awk" \
+		"$BOOKS/ledger" "$BOOKS/events"
 }

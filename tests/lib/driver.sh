@@ -73,7 +73,10 @@ plan() {
 	dmesg_mark
 	plan_marker=$dmesg_marker
 	[[ ${header[fresh]} == yes ]] || provide_module
-	! module_loaded || ledger_mark
+	if module_loaded; then
+		ledger_mark
+		events_mark_judged
+	fi
 	ktap_plan $(($1 + CLOSING_CHECKS))
 	await_quiet
 }
