@@ -61,12 +61,20 @@ used_events() {
 
 # record_plain [RECORD_OPTION]...: perf record of stalled_jobs, which stops it.
 # This and the rest need stall.sh.
+#
+# A workload that ends with the stall leaves the merged samples a quarter of each
+# ring. That is fifty DWARF stacks in all, of two points each, which is too few to
+# judge shares by. So with those the stall ends in mid-run.
 record_plain() {
+	local lives_on=()
+
+	[[ $* != *dwarf* ]] || lives_on=(-l)
 	[[ $(param adopt) == all ]] || live_settles 5
 	ledger_mark
 	mark_events
 	# shellcheck disable=SC2154 # stall.sh has them
-	perf_record "$@" -- stalled_jobs "$jobs" "$job_instructions" ||
+	perf_record "$@" -- \
+		stalled_jobs "${lives_on[@]}" "$jobs" "$job_instructions" ||
 		bail "perf record failed"
 }
 

@@ -11,12 +11,13 @@
 #include "lib/work.h"
 
 static const char usage[] =
-	"usage: stalled_jobs [-a N] [-k] [-p] [-w] JOBS INSTRUCTIONS\n"
+	"usage: stalled_jobs [-a N] [-k] [-l] [-p] [-w] JOBS INSTRUCTIONS\n"
 	"Stops its parent, and runs that many spin processes, named job0, job1...\n"
 	"on one CPU after another. Of every ten, two run hot_a, five hot_b and\n"
 	"three hot_c. Then it lets its parent continue.\n"
 	"  -a  the first of every N jobs stays alive, as long as this process\n"
 	"  -k  keep the parent stopped, and print its pid and this one's\n"
+	"  -l  live on for a fifth of a second after the parent has continued\n"
 	"  -p  run a job on every CPU at once\n"
 	"  -w  at the end, wait to be killed\n";
 
@@ -107,14 +108,16 @@ static bool stop_between_rounds(pid_t reader)
 
 int main(int argc, char **argv)
 {
-	bool keep_stopped = false, at_once = false, waits = false, succeeded;
+	bool keep_stopped = false, at_once = false, waits = false;
+	bool lives_on = false, succeeded;
 	pid_t reader = getppid();
 	int option;
 
-	while ((option = getopt(argc, argv, "a:kpw")) != -1 && option != '?') {
+	while ((option = getopt(argc, argv, "a:klpw")) != -1 && option != '?') {
 		if (option == 'a')
 			alive_every = atoi(optarg);
 		keep_stopped |= option == 'k';
+		lives_on |= option == 'l';
 		at_once |= option == 'p';
 		waits |= option == 'w';
 	}
@@ -131,6 +134,8 @@ int main(int argc, char **argv)
 	else
 		kill(reader, SIGCONT);
 	fflush(stdout);
+	if (lives_on)
+		usleep(200000);
 	if (succeeded && waits)
 		pause();
 	return !succeeded;
