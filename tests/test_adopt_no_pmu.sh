@@ -4,7 +4,7 @@
 # runs: rig-only
 # fresh: yes
 # boot: --cpu stock
-# also: 6.1/none latest/none
+# matrix: 6.1/none latest/none
 # only: all
 . "$(dirname "$0")/lib/driver.sh"
 . "$(dirname "$0")/lib/stall.sh"

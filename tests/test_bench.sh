@@ -2,6 +2,7 @@
 # SPDX-License-Identifier: GPL-2.0
 # title: The benchmark runs, and its JSON and its chart are whole
 # runs: native
+# only: all
 # timeout: 900
 #
 # The rig counts accesses and instructions, so no figure here is a time.

@@ -2,8 +2,9 @@
 # SPDX-License-Identifier: GPL-2.0
 # title: perf stat and perf record work while cpu holds the counters
 # runs: rig-only
-# also: 6.1 latest 6.1/borrow-busy latest/borrow-busy
+# also: 6.1 latest
 # variants: borrow-busy
+# matrix: 6.1/borrow-busy latest/borrow-busy
 . "$(dirname "$0")/lib/driver.sh"
 . "$(dirname "$0")/lib/borrow.sh"
 

@@ -3,8 +3,9 @@
 # title: A wrapped event holds the module until it ends or its open fails
 # runs: rig-only
 # fresh: yes
-# also: 6.1 latest 6.1/borrow-busy latest/borrow-busy
+# also: 6.1 latest
 # variants: borrow-busy
+# matrix: 6.1/borrow-busy latest/borrow-busy
 . "$(dirname "$0")/lib/driver.sh"
 . "$(dirname "$0")/lib/borrow.sh"
 

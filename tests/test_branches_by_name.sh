@@ -3,8 +3,7 @@
 # title: A zenpmu event with a branch stack borrows one of cpu's counters
 # runs: rig-only
 # boot: --ibs
-# also: 6.1
-# matrix: latest
+# matrix: latest 6.1
 . "$(dirname "$0")/lib/driver.sh"
 . "$(dirname "$0")/lib/adopt.sh"
 . "$(dirname "$0")/lib/known.sh"

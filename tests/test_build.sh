@@ -3,6 +3,7 @@
 # title: CMake and plain Kbuild build the module from a fresh clone
 # runs: native
 # matrix: 6.1 latest
+# only: all
 # timeout: 1200
 
 . "$(dirname "$0")/lib/ktap.sh"

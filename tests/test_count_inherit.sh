@@ -2,8 +2,9 @@
 # SPDX-License-Identifier: GPL-2.0
 # title: Inherited groups fold into the parent and leave nothing behind
 # runs: host-safe
-# also: 6.1 latest 6.1/borrow latest/borrow 6.1/borrow-busy latest/borrow-busy
+# also: 6.1 latest 6.1/borrow latest/borrow
 # variants: borrow borrow-busy
+# matrix: 6.1/borrow-busy latest/borrow-busy
 . "$(dirname "$0")/lib/driver.sh"
 
 plan 12

@@ -4,6 +4,7 @@
 # runs: rig-only
 # fresh: yes
 # matrix: 6.1 latest zen2
+# only: all
 #
 # Loading writes no register, so the first open finds these faults. The events
 # belong to a CPU, since a task's would pin the module on Linux 6.1.

@@ -1,14 +1,14 @@
 #!/bin/bash
 # SPDX-License-Identifier: GPL-2.0
-# title: DKMS installs, follows a kernel upgrade and a module upgrade, and removes
+# title: DKMS installs, follows a module upgrade, and removes
 # runs: native
 # matrix: 6.1
 # only: all
 # timeout: 1500
 #
 # In a copy of the kernel's root, without cmake. After each step a guest boots
-# that very root, and loads the module by name. Debian 13's backports supply
-# the newer kernel; Debian 12's root is here for its older DKMS.
+# that very root, and loads the module by name. Debian 12's root is here for its
+# older DKMS. test_packages.sh has the upgrade of the kernel.
 
 . "$(dirname "$0")/lib/ktap.sh"
 . "$(dirname "$0")/lib/cleanup.sh"
@@ -66,20 +66,10 @@ use_scratch_root
 fresh_clone "$clone"
 version=$(source_version "$clone")
 
-if [[ $kernel == 6.12 ]]; then
-	ktap_plan 20
-else
-	ktap_plan 17
-fi
+ktap_plan 17
 test_refusals
 check "dkms installs from the checkout" in_root dkms install "$clone" -k "$RELEASE"
 check_modprobe "modprobe loads it" "$version"
-if [[ $kernel == 6.12 ]]; then
-	check "apt upgrades the kernel" upgrade_kernel
-	check_modprobe "modprobe loads it on the new kernel" "$version"
-	check_fails "the rig keeps its own module off that kernel" "add --no-module" \
-		"$CHECKOUT/scripts/run" --root "$ROOT" true
-fi
 test_module_upgrade
 check "uninstall succeeds" in_root "$clone/scripts/uninstall"
 check_empty "nothing is left" "$(leftovers)"

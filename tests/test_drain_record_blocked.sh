@@ -3,8 +3,8 @@
 # title: Processes keep their names when perf record blocks in mid-round
 # runs: rig-only
 # boot: --smp 3
-# also: 6.1 latest
 # variants: borrow
+# matrix: 6.1 latest
 #
 # perf writes to a frozen file system, as it might to a slow disk. The samples
 # of CPU 1 wake it, and it blocks in a round that has begun with CPU 0's ring

@@ -2,7 +2,8 @@
 # SPDX-License-Identifier: GPL-2.0
 # title: A reader that sleeps for a thousand rings gets the true profile
 # runs: rig-only
-# variants: borrow
+# matrix: borrow
+# only: all
 # timeout: 400
 . "$(dirname "$0")/lib/driver.sh"
 

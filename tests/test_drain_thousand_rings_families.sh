@@ -2,7 +2,7 @@
 # SPDX-License-Identifier: GPL-2.0
 # title: Inherited and cgroup events outlast a stall of a thousand rings too
 # runs: rig-only
-# variants: borrow
+# matrix: borrow
 # timeout: 400
 # only: all
 . "$(dirname "$0")/lib/driver.sh"

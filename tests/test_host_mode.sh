@@ -3,6 +3,7 @@
 # title: scripts/test --host runs the host-safe tests and restores the machine
 # runs: rig-only
 # fresh: yes
+# only: all
 # timeout: 400
 #
 # The guest plays a default host: the watchdog is on and debugfs not mounted.

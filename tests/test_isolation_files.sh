@@ -2,6 +2,7 @@
 # SPDX-License-Identifier: GPL-2.0
 # title: The books are root's alone, and a name in them stays text
 # runs: rig-only
+# only: all
 . "$(dirname "$0")/lib/driver.sh"
 . "$(dirname "$0")/lib/tool.sh"
 

@@ -3,7 +3,8 @@
 # title: Mainline's drivers find the model's IBS and branch stack, and read them right
 # runs: rig-only
 # boot: --ibs
-# also: 6.1 latest
+# also: latest
+# matrix: 6.1
 . "$(dirname "$0")/lib/driver.sh"
 
 plan 11

@@ -174,6 +174,8 @@ test_upgrades() {
 	check_empty "nothing of the old version stays" "$(leftovers | grep -F "$version")"
 	check "apt upgrades the kernel" upgrade_kernel
 	check_modprobe "modprobe loads the module on the new kernel" "$NEXT_VERSION"
+	check_fails "the rig keeps its own module off that kernel" "add --no-module" \
+		"$CHECKOUT/scripts/run" --root "$ROOT" true
 }
 
 kernel=6.12
@@ -181,7 +183,7 @@ clone_from_url || bail "cannot clone"
 version=$(source_version "$clone")
 split_page troubleshooting
 
-ktap_plan 33
+ktap_plan 34
 use_kernel "$kernel" "$PACKAGER_PACKAGES"
 test_build
 use_kernel "$kernel"

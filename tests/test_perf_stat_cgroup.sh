@@ -2,8 +2,9 @@
 # SPDX-License-Identifier: GPL-2.0
 # title: perf stat counts each cgroup's tasks apart, on a CPU that they share
 # runs: host-safe
-# also: 6.1 latest 6.1/borrow latest/borrow 6.1/borrow-busy latest/borrow-busy
+# also: 6.1 latest 6.1/borrow latest/borrow
 # variants: borrow borrow-busy
+# matrix: 6.1/borrow-busy latest/borrow-busy
 . "$(dirname "$0")/lib/driver.sh"
 
 CGROUPS=/sys/fs/cgroup

@@ -2,8 +2,9 @@
 # SPDX-License-Identifier: GPL-2.0
 # title: perf stat copes with rivals, surplus events and groups too large
 # runs: host-safe
-# also: 6.1 latest legacy 6.1/borrow-busy latest/borrow-busy
+# also: 6.1 latest legacy
 # variants: borrow borrow-busy
+# matrix: 6.1/borrow-busy latest/borrow-busy
 . "$(dirname "$0")/lib/driver.sh"
 
 # Some hundred rotations. A real core is that much faster.

@@ -3,7 +3,8 @@
 # title: A precise zenpmu event goes to IBS, and gets the drain
 # runs: rig-only
 # boot: --ibs
-# also: 6.1 latest
+# also: latest
+# matrix: 6.1
 . "$(dirname "$0")/lib/driver.sh"
 . "$(dirname "$0")/lib/adopt.sh"
 . "$(dirname "$0")/lib/known.sh"

@@ -4,7 +4,7 @@
 # runs: rig-only
 # boot: --append initcall_blacklist=init_hw_perf_events --cpu zen4
 # module: primary=1
-# also: 6.1 latest
+# matrix: 6.1 latest
 . "$(dirname "$0")/lib/driver.sh"
 
 plan 8

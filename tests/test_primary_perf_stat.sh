@@ -4,7 +4,7 @@
 # runs: rig-only
 # boot: --append initcall_blacklist=init_hw_perf_events
 # module: primary=1
-# also: 6.1 latest
+# matrix: 6.1 latest
 . "$(dirname "$0")/lib/driver.sh"
 
 # count_of REGEX: the first count of an event with such a name.

@@ -3,6 +3,7 @@
 # title: A system-wide recording maps the kernel, and its samples have symbols
 # runs: host-safe
 # matrix: 6.1 latest
+# only: all
 . "$(dirname "$0")/lib/driver.sh"
 . "$(dirname "$0")/lib/samples.sh"
 

@@ -3,6 +3,7 @@
 # title: zenpmu adopt moves the watchdog, at once or when older events have gone
 # runs: rig-only
 # matrix: 6.1 latest
+# only: all
 
 . "$(dirname "$0")/lib/driver.sh"
 . "$(dirname "$0")/lib/adopt.sh"

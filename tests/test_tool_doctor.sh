@@ -4,6 +4,7 @@
 # runs: rig-only
 # fresh: yes
 # matrix: latest
+# only: all
 
 . "$(dirname "$0")/lib/driver.sh"
 . "$(dirname "$0")/lib/tool.sh"

@@ -3,6 +3,7 @@
 # title: zenpmu expand sorts any recording, and repeats its merged samples
 # runs: native
 # matrix: 6.1 latest
+# only: all
 # timeout: 600
 
 . "$(dirname "$0")/lib/recordings.sh"

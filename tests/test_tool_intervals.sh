@@ -4,6 +4,7 @@
 # runs: rig-only
 # matrix: 6.1 latest
 # fresh: yes
+# only: all
 # timeout: 400
 #
 # In a shared boot, reading the closed events of other tests would be a load too.

@@ -3,6 +3,7 @@
 # title: zenpmu stat gives counts, ratios, and error bars that cover the truth
 # runs: rig-only
 # matrix: 6.1 latest
+# only: all
 # timeout: 400
 
 . "$(dirname "$0")/lib/driver.sh"

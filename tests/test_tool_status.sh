@@ -2,6 +2,7 @@
 # SPDX-License-Identifier: GPL-2.0
 # title: zenpmu status shows the mode and who holds which counter
 # runs: host-safe
+# only: all
 
 . "$(dirname "$0")/lib/driver.sh"
 . "$(dirname "$0")/lib/owner.sh"

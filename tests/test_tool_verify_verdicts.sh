@@ -3,9 +3,8 @@
 # title: zenpmu verify tells misleading recordings from sound ones
 # runs: rig-only
 # only: all
-# matrix: 6.1 latest
+# matrix: 6.1 latest borrow
 # timeout: 600
-# variants: borrow
 
 . "$(dirname "$0")/lib/driver.sh"
 . "$(dirname "$0")/lib/tool.sh"
