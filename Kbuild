@@ -11,8 +11,9 @@ zenpmu-y += $(addprefix src/perf/, pmu.o event.o knob_sched.o generic.o \
 zenpmu-y += $(addprefix src/sampling/, nmi.o sampler.o throttle.o \
 	nmi_cost.o sample.o bpf.o)
 zenpmu-y += $(addprefix src/drain/, init.o attach.o overflow.o mapping.o poll.o \
-	probe.o allowance.o active.o pass.o actions.o backlog.o replay.o \
-	capture.o standin.o names.o account.o quota.o policy.o merge.o queue.o)
+	probe.o resume.o allowance.o active.o pass.o actions.o backlog.o \
+	replay.o capture.o standin.o names.o account.o quota.o policy.o merge.o \
+	queue.o)
 zenpmu-y += $(addprefix src/counting/, claim.o kvm.o rdpmc.o power.o joining.o \
 	watch.o mux.o counter.o)
 zenpmu-y += $(addprefix src/hw/, selftest.o late.o detect.o catalog.o regs.o)

@@ -12,7 +12,6 @@
  * are run regardless.
  */
 #define MIN_SLICE (4L * ZENPMU_PASS_BUDGET)
-#define MAX_SLICE (4096L * ZENPMU_PASS_BUDGET)
 /* A task that is moving between CPUs, or exiting, is not chased for long. */
 #define MAX_MISSES 4
 
@@ -148,7 +147,7 @@ void zenpmu_active_run(struct zenpmu_pass *pass, struct zenpmu_timeslice *slice)
 
 		slice->spent += pass->spent;
 		slice->delays_rt_task |= pass->delays_rt_task;
-		slice->over |= slice->spent >= MAX_SLICE ||
+		slice->over |= slice->spent >= ZENPMU_MAX_SLICE ||
 			       (slice->spent >= MIN_SLICE &&
 				(need_resched() || slice->delays_rt_task));
 	} while (more && !pass->hurried && !pass->in_guest);

@@ -25,6 +25,9 @@ void zenpmu_active_retire(struct zenpmu_ring *ring);
 /* Takes it away for good. What waits in it is dropped. */
 void zenpmu_active_kill(struct zenpmu_ring *ring);
 
+/* The most that a caller spends, even if no other task needs the CPU. */
+#define ZENPMU_MAX_SLICE	(4096L * ZENPMU_PASS_BUDGET)
+
 /* A caller's time, for all the rings that it visits. Start from zero. */
 struct zenpmu_timeslice {
 	long spent;

@@ -144,7 +144,7 @@ static void zenpmu_mapping_free_work(struct work_struct *work)
 	struct zenpmu_ring *ring =
 		container_of(to_rcu_work(work), typeof(*ring), free_work);
 
-	irq_work_sync(&ring->irq_work);
+	zenpmu_poll_sync_ring(ring);
 	cancel_work_sync(&ring->local_work);
 	zenpmu_mapping_free(ring);
 	zenpmu_live_add(ZENPMU_LIVE_RINGS, -1);
@@ -167,7 +167,7 @@ zenpmu_mapping_alloc(const struct zenpmu_ring_key *key)
 	INIT_LIST_HEAD(&ring->streams);
 	INIT_LIST_HEAD(&ring->hung_up_streams);
 	INIT_LIST_HEAD(&ring->unsettled);
-	init_irq_work(&ring->irq_work, zenpmu_poll_irq_work);
+	zenpmu_poll_init_ring(ring);
 	INIT_WORK(&ring->local_work, zenpmu_active_local_work);
 	INIT_RCU_WORK(&ring->free_work, zenpmu_mapping_free_work);
 	return ring;

@@ -11,6 +11,7 @@
 #include "capture.h"
 #include "mapping.h"
 #include "pass.h"
+#include "poll.h"
 
 /* No sample_type: the output routine overwrites it. */
 #define NOT_OUTPUT U64_MAX
@@ -283,7 +284,7 @@ static noinline void zenpmu_overflow_slow(const struct zenpmu_overflow *o,
 
 	if (needs_pass &&
 	    (backlog || time_after_eq(jiffies, READ_ONCE(ring->retry_at))))
-		irq_work_queue(&ring->irq_work);
+		zenpmu_poll_request(ring);
 }
 
 void zenpmu_drain_overflow(struct perf_event *event,

@@ -7,6 +7,7 @@
  * needed, and takes backlogs away again.
  */
 #include <linux/cpu.h>
+#include <linux/sched/prio.h>
 
 #include <zenpmu/log.h>
 
@@ -150,16 +151,13 @@ unsigned int zenpmu_poll_provide(struct zenpmu_ring *ring)
 	return pages;
 }
 
-void zenpmu_poll_irq_work(struct irq_work *work)
+static void zenpmu_poll_serve(struct zenpmu_ring *ring)
 {
-	struct zenpmu_ring *ring =
-		container_of(work, struct zenpmu_ring, irq_work);
 	struct zenpmu_pass pass = { .ring = ring };
 	struct zenpmu_backlog *backlog;
 	unsigned long flags;
 	bool was_idle;
 
-	/* On PREEMPT_RT this runs in a thread, since it allocates. */
 	rcu_read_lock();
 	pass.budget =
 		ZENPMU_PASS_BUDGET - zenpmu_poll_provide(ring) * COST_PAGE;
@@ -173,6 +171,52 @@ void zenpmu_poll_irq_work(struct irq_work *work)
 	if (was_idle && READ_ONCE(backlog->queue.nr_entries))
 		zenpmu_poll_wake(true);
 	rcu_read_unlock();
+}
+
+/* On PREEMPT_RT this runs in a thread, since it allocates. */
+static void zenpmu_poll_irq_work(struct irq_work *work)
+{
+	zenpmu_poll_serve(container_of(work, struct zenpmu_ring, irq_work));
+}
+
+static void zenpmu_poll_remote_work(struct work_struct *work)
+{
+	zenpmu_poll_serve(container_of(work, struct zenpmu_ring, remote_work));
+}
+
+static void zenpmu_poll_hard_irq_work(struct irq_work *work)
+{
+	struct zenpmu_ring *ring =
+		container_of(work, struct zenpmu_ring, hard_irq_work);
+
+	queue_work(zenpmu_drain_wq, &ring->remote_work);
+}
+
+/*
+ * PREEMPT_RT's thread for irq_work is bound to this CPU, and has the lowest
+ * real-time priority. It would never run while a real-time task is sampled, so
+ * a worker then takes its place, on any CPU that is free.
+ */
+void zenpmu_poll_request(struct zenpmu_ring *ring)
+{
+	if (IS_ENABLED(CONFIG_PREEMPT_RT) && current->prio < MAX_RT_PRIO)
+		irq_work_queue(&ring->hard_irq_work);
+	else
+		irq_work_queue(&ring->irq_work);
+}
+
+void zenpmu_poll_init_ring(struct zenpmu_ring *ring)
+{
+	init_irq_work(&ring->irq_work, zenpmu_poll_irq_work);
+	ring->hard_irq_work = IRQ_WORK_INIT_HARD(zenpmu_poll_hard_irq_work);
+	INIT_WORK(&ring->remote_work, zenpmu_poll_remote_work);
+}
+
+void zenpmu_poll_sync_ring(struct zenpmu_ring *ring)
+{
+	irq_work_sync(&ring->irq_work);
+	irq_work_sync(&ring->hard_irq_work);
+	cancel_work_sync(&ring->remote_work);
 }
 
 void zenpmu_poll_init(void)

@@ -5,8 +5,12 @@
 
 #include "ring.h"
 
-/* The function of ring->irq_work. */
-void zenpmu_poll_irq_work(struct irq_work *work);
+void zenpmu_poll_init_ring(struct zenpmu_ring *ring);
+/* Waits until no request is under way. Nobody may make another. */
+void zenpmu_poll_sync_ring(struct zenpmu_ring *ring);
+
+/* A producer asks for memory and a pass. Any context, also the NMI. */
+void zenpmu_poll_request(struct zenpmu_ring *ring);
 
 /*
  * What that does for memory: sees that the ring has a backlog with spare pages.

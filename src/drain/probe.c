@@ -21,6 +21,7 @@
 
 #include "active.h"
 #include "probe.h"
+#include "resume.h"
 
 /* PERF_RECORD_ types of perf's file format, and so in no kernel header. */
 #define FINISHED_ROUND 68
@@ -114,10 +115,14 @@ static void zenpmu_probe_sys_enter(void *unused, struct pt_regs *regs, long nr)
 		zenpmu_active_run(&pass, &slice);
 	}
 	rcu_read_unlock();
+
+	if (slice.over)
+		zenpmu_resume_request(&slice);
 }
 
 void zenpmu_probe_set(bool on)
 {
+	zenpmu_resume_set(on);
 	if (on == registered || !sys_enter)
 		return;
 	if (!on)

@@ -59,6 +59,8 @@ struct zenpmu_ring {
 	struct hlist_node hash_entry;
 	struct hlist_node active_entry;
 	struct irq_work irq_work;
+	struct irq_work hard_irq_work;	/* these two stand in for it: see poll.c */
+	struct work_struct remote_work;
 	struct work_struct local_work;
 	struct rcu_work free_work;
 };
