@@ -5,6 +5,6 @@
 # also: 6.1 latest zen2 legacy
 . "$(dirname "$0")/lib/driver.sh"
 
-plan 8
-run_checks sample_nmis late lost within_read
+plan 11
+run_checks sample_nmis late lost lost_before_idle all_lost within_read
 finish

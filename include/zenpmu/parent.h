@@ -66,6 +66,13 @@ struct zenpmu_parent {
 	struct zenpmu_stream_stats stream_stats;
 };
 
+/* What the slow check has done about an overflow that had no NMI. */
+enum zenpmu_retry {
+	ZENPMU_RETRY_NONE,
+	ZENPMU_RETRY_WANTED,	/* the stop that follows is to keep its weight */
+	ZENPMU_RETRY_ARMED,	/* the next event overflows, and takes it */
+};
+
 /* What event->pmu_private points to. */
 struct zenpmu_event {
 	struct zenpmu_stream *stream;	/* of a sampler that is no child */
@@ -80,6 +87,7 @@ struct zenpmu_event {
 	u64 armed_at;		/* the counter's value when they were added up */
 	u64 due;		/* its value when it overflows */
 	u64 stretch;		/* the period that the limits impose, or 0 */
+	enum zenpmu_retry retry;
 	struct zenpmu_limiter rate;
 	struct zenpmu_ledger ledger;
 

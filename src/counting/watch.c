@@ -136,6 +136,17 @@ void zenpmu_watch_clear_now(void)
 			       cpu->keyed & ~zenpmu_regs_usable();
 }
 
+/* It will be started again, so an overflow that is being retried can wait. */
+static void zenpmu_watch_freeze_sampler(struct perf_event *event)
+{
+	struct zenpmu_event *ze = zenpmu_event(event);
+
+	if (!(event->hw.state & PERF_HES_STOPPED) &&
+	    READ_ONCE(ze->retry) == ZENPMU_RETRY_ARMED)
+		WRITE_ONCE(ze->retry, ZENPMU_RETRY_WANTED);
+	event->pmu->stop(event, PERF_EF_UPDATE);
+}
+
 void zenpmu_watch_freeze(void)
 {
 	struct zenpmu_watch *watch = this_cpu_ptr(&zenpmu_watches);
@@ -151,7 +162,7 @@ void zenpmu_watch_freeze(void)
 		struct zenpmu_counter *c = cpu->slot[idx];
 
 		if (c->sampler) {
-			c->sampler->pmu->stop(c->sampler, PERF_EF_UPDATE);
+			zenpmu_watch_freeze_sampler(c->sampler);
 		} else if (c->ctl) {
 			zenpmu_counter_halt(cpu, c);
 			zenpmu_counter_fold(c);
@@ -271,15 +282,20 @@ void zenpmu_watch_finish(void)
 
 /*
  * A sampler that is past its period and has not been reloaded may have lost its
- * NMI. Stopping it delivers that overflow. If the NMI is merely late, the stop
- * takes the counter from it first, so there is only one sample.
+ * NMI. A sample from here would blame whatever runs now, even the idle loop. So
+ * the sampler is restarted to overflow at its next event, and that NMI's sample
+ * takes the weight. Only if that is lost too does the stop deliver it. If an NMI
+ * is merely late, the stop takes the counter from it, so there is one sample.
  */
 static void zenpmu_watch_recover_overflow(struct perf_event *event)
 {
 	u64 now = zenpmu_counter_update(event, ZENPMU_SAMPLING);
+	struct zenpmu_event *ze = zenpmu_event(event);
 
-	if (!zenpmu_has_overflowed(zenpmu_event(event), now))
+	if (!zenpmu_has_overflowed(ze, now))
 		return;
+	if (READ_ONCE(ze->retry) == ZENPMU_RETRY_NONE)
+		WRITE_ONCE(ze->retry, ZENPMU_RETRY_WANTED);
 	event->pmu->stop(event, PERF_EF_UPDATE);
 	event->pmu->start(event, PERF_EF_RELOAD);
 }

@@ -92,6 +92,7 @@ bool zenpmu_sampler_serve(struct zenpmu_cpu *cpu, struct perf_event *event,
 	/* Before the reload, or it might wipe out the next overflow's bit. */
 	zenpmu_regs_clear_overflows(ze->counter->slots);
 	ze->unfinished += now - ze->armed_at;
+	WRITE_ONCE(ze->retry, ZENPMU_RETRY_NONE);
 	weight = zenpmu_sampler_take_weight(event, tsc);
 	zenpmu_sampler_arm(cpu, event, now);
 
@@ -160,19 +161,32 @@ static bool zenpmu_sampler_disarm(struct zenpmu_cpu *cpu,
 	return overflowed;
 }
 
+/* Delivers what no NMI has, unless the slow check wants one more try. */
+static noinline void zenpmu_sampler_recover(struct perf_event *event,
+					    bool overflowed)
+{
+	struct zenpmu_event *ze = zenpmu_event(event);
+
+	if (ze->retry == ZENPMU_RETRY_WANTED) {
+		ze->retry = ZENPMU_RETRY_ARMED;
+		zenpmu_ledger_add(&ze->ledger, ZENPMU_RECOVERED, overflowed);
+		return;
+	}
+	ze->retry = ZENPMU_RETRY_NONE;
+	zenpmu_sampler_accept(event, zenpmu_sampler_take_weight(event, rdtsc()),
+			      NULL);
+}
+
 void zenpmu_sampler_stop(struct zenpmu_cpu *cpu, struct perf_event *event)
 {
-	struct zenpmu_counter *c = zenpmu_event(event)->counter;
+	struct zenpmu_event *ze = zenpmu_event(event);
+	bool overflowed = zenpmu_sampler_disarm(cpu, event);
 
-	if (zenpmu_sampler_disarm(cpu, event)) {
-		zenpmu_regs_clear_overflows(c->slots);
-		/* The NMI stops us at IOC_REFRESH's limit: wait for the next. */
-		if (!in_nmi()) {
-			u64 weight = zenpmu_sampler_take_weight(event, rdtsc());
-
-			zenpmu_sampler_accept(event, weight, NULL);
-		}
-	}
+	if (overflowed)
+		zenpmu_regs_clear_overflows(ze->counter->slots);
+	/* The NMI stops us at IOC_REFRESH's limit: wait for the next. */
+	if (unlikely(overflowed || ze->retry) && !in_nmi())
+		zenpmu_sampler_recover(event, overflowed);
 	/* Last: the core runs no BPF program for a stopped event. */
 	WRITE_ONCE(event->hw.state, PERF_HES_STOPPED | PERF_HES_UPTODATE);
 }

@@ -148,6 +148,42 @@ static void lost_nmi(void)
 	check_recovery("lost", &sampler);
 }
 
+/* The check finds this one on an idle CPU, where no user instruction retires. */
+static void lost_before_idle(void)
+{
+	struct perf_event_attr attr = usual_attr();
+	struct sampler sampler = sampler_open(&attr, -1, 0, 1, ROOMY_PAGES);
+	struct record sample = {};
+
+	model_set(MODEL_LOSE_NEXT, 1);
+	event_enable(sampler.fd);
+	spin_periods(5);
+	usleep(300000);
+	event_disable(sampler.fd);
+	sampler_next(&sampler, &sample);
+	check(sample.period >= 5 * usual_period() && sample.tid && sample.ip,
+	      "lost: its sample is of code that counts, not of the check");
+	sampler_close(&sampler);
+}
+
+/* The check gets no answer to its second try either. */
+static void all_lost(void)
+{
+	struct perf_event_attr attr = usual_attr();
+	struct sampler sampler = sampler_open(&attr, -1, 0, 1, ROOMY_PAGES);
+
+	model_set(MODEL_LOSE_EVERY, 1);
+	event_enable(sampler.fd);
+	spin_periods(5);
+	check(wait_until(5000, ring_used(sampler.ring)),
+	      "all lost: the check takes the sample itself");
+	event_disable(sampler.fd);
+	model_set(MODEL_LOSE_EVERY, 0);
+	sampler_collect(&sampler);
+	check_periods_add_up(&sampler, "all lost: the periods add up");
+	sampler_close(&sampler);
+}
+
 static void check_claims(const char *name)
 {
 	check_eq(0, kmsg_count(UNKNOWN_NMI), "%s: none of them is unknown",
@@ -401,6 +437,8 @@ int main(int argc, char **argv)
 		{ "pending", pending_at_stop },
 		{ "late", late_nmi },
 		{ "lost", lost_nmi },
+		{ "lost_before_idle", lost_before_idle },
+		{ "all_lost", all_lost },
 		{ "claims", claims },
 		{ "after_selftest", after_selftest },
 		{ "after_reuse", after_reuse },
