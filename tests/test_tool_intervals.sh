@@ -66,8 +66,11 @@ test_bars() {
 		"true true" "$(lines '.[:4] | map(.events[1] | .margin / .count) |
 		.[0] > 0.15, .[3] < .[0] / 3')"
 	# No bar shows what every slice misses of the rotation, if the kernel counts.
+	# perf can be preempted between two readings, so each event has its own time.
+	# shellcheck disable=SC2016 # for jq
 	check_eq "and the truth is inside each" "true true" "$(lines '.[0, 3].events |
-		(.[0].count - .[1].count | fabs) <= .[1].margin + .[0].count / 100')"
+		(.[0].count * .[1].time_enabled_ns / .[0].time_enabled_ns) as $truth |
+		($truth - .[1].count | fabs) <= .[1].margin + $truth / 100')"
 }
 
 test_topdown() {
