@@ -75,6 +75,8 @@ ktap_plan 4
 diag "seed $SEED"
 use_kernel 6.12 clang,libclang-rt-dev,llvm
 mkdir -p "$KEPT"
+# A command that fails leaves its files open.
+ulimit -n hard
 
 compile_target recording
 check "the reader survives $READER_RUNS inputs" \
@@ -82,10 +84,10 @@ check "the reader survives $READER_RUNS inputs" \
 check_reaches recording record_count feature_parse recording_fail tasks_apply \
 	pauses_end events_end_file
 
-libraries=("$TOOL"/{lib,verify}/*.c -ljson-c -lm)
+libraries=("$TOOL"/{expand,lib,verify}/*.c -ljson-c -lm)
 compile_target verify "${libraries[@]}" -Dexit=exit_verify
 compile zenpmu "${libraries[@]}" \
-	"$TOOL"/{.,adopt,doctor,expand,list,measure,metrics,stat,status,topdown}/*.c
+	"$TOOL"/{.,adopt,doctor,list,measure,metrics,stat,status,topdown}/*.c
 cp "$SAMPLES"/{plain,events} "$TMP"
 cp "$SAMPLES"/{events,old.receipt} "$TMP/verify.corpus"
 sed 's/ accepted=20 \(.*\) merged=0/ accepted=30 \1 merged=10/
@@ -93,8 +95,8 @@ sed 's/ accepted=20 \(.*\) merged=0/ accepted=30 \1 merged=10/
 	"$SAMPLES/events" >"$TMP/verify.corpus/merged"
 in_root ./zenpmu verify -l events -s -r verify.corpus/receipt plain \
 	>/dev/null || bail "cannot make a receipt"
-check "verify survives $((VERIFY_BATCHES * VERIFY_RUNS)) inputs" \
+check "verify and expand survive $((VERIFY_BATCHES * VERIFY_RUNS)) inputs" \
 	run_verify_batches
 check_reaches verify ledger_consult receipt_consult judge report_print fail \
-	grain_advice
+	grain_advice write_recording
 ktap_finish

@@ -1,8 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
- * A libFuzzer target: all of "zenpmu verify". By its first byte, the input is
- * the recording, its receipt or the saved ledger; the others are the sound
- * files "plain" and "events" in the working directory.
+ * A libFuzzer target: all of "zenpmu verify" and "zenpmu expand". By its first
+ * byte, the input is the recording, its receipt or the saved ledger; the others
+ * are the sound files "plain" and "events" in the working directory.
  *
  * The command frees nothing and exits at an error, so compile it with
  * -Dexit=exit_verify, look for no leaks, and keep each process short.
@@ -35,6 +35,17 @@ static void verify(char *recording, char *option, char *file)
 		verify_command.run(6, argv);
 }
 
+static void expand(char *recording)
+{
+	char **argv = (char *[]){
+		"expand", "-fg2", recording, "/dev/shm/expanded", NULL
+	};
+
+	optind = 0;
+	if (!setjmp(failure))
+		expand_command.run(4, argv);
+}
+
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
 	int fd = memfd_create("input", 0);
@@ -44,10 +55,12 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 	assert(written == (ssize_t)size);
 	snprintf(input, sizeof(input), "/proc/self/fd/%d", fd);
 	output_is_json = size % 2;
-	if (size && *data == 'P')
+	if (size && *data == 'P') {
 		verify(input, "-l", "events");
-	else
+		expand(input);
+	} else {
 		verify("plain", size && *data == '{' ? "-r" : "-l", input);
+	}
 	close(fd);
 	return 0;
 }
