@@ -92,8 +92,7 @@ static bool is_wanted(const struct copy *copy, const struct record *record)
  */
 static bool has_time(const struct recording *rec, const struct record *record)
 {
-	return record->time && record->time != UINT64_MAX &&
-	       rec->events->attr.sample_id_all;
+	return is_sorted_by(record->time) && rec->events->attr.sample_id_all;
 }
 
 /*
@@ -164,9 +163,8 @@ static int compare_entries(const void *left, const void *right)
 {
 	const struct index_entry *a = left, *b = right;
 
-	if (a->time != b->time)
-		return a->time < b->time ? -1 : 1;
-	return a->offset < b->offset ? -1 : a->offset > b->offset;
+	return compare_numbers(a->time, b->time) ?:
+	       compare_numbers(a->offset, b->offset);
 }
 
 /* Beside the output, where there is room: /tmp is often in memory. */

@@ -106,7 +106,7 @@ void repeat_decide(struct repeat_plan *plan, const struct recording *rec,
 	struct repeat_event *each;
 	double wanted = 0;
 
-	make_room(plan, rec->last_event->index + 1);
+	make_room(plan, rec->event_count);
 	for (const struct event *event = rec->events; event; event = event->next) {
 		each = &plan->events[event->index];
 		each->unit = find_unit(each, event);

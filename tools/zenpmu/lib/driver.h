@@ -10,6 +10,8 @@
 #define MODULE_DIR	"/sys/module/zenpmu"
 #define BOOKS_DIR	"/sys/kernel/debug/zenpmu"
 #define RDPMC_SETTING	PMU_DEVICES "/cpu/rdpmc"
+/* The ledger has a figure for each reason, with a name that begins so. */
+#define DROP_PREFIX	"dropped_"
 
 /* A file's first line, or NULL with errno set. */
 char *read_line(const char *path);

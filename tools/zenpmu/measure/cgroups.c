@@ -126,7 +126,7 @@ const char *cgroups_option(const struct cgroups *cgroups)
 static size_t events_for_each(const struct cgroups *cgroups,
 			      const struct recording *rec)
 {
-	return (rec->last_event->index + 1) / cgroups->count;
+	return rec->event_count / cgroups->count;
 }
 
 /* perf passes over one that it cannot open, and all later ones would be misnamed. */
@@ -137,7 +137,7 @@ void cgroups_check(const struct cgroups *cgroups, const struct recording *rec)
 
 	if (!cgroups->is_each)
 		return;
-	is_regular = (rec->last_event->index + 1) % cgroups->count == 0;
+	is_regular = rec->event_count % cgroups->count == 0;
 	for (event = first; is_regular && event; event = event->next) {
 		if (event->index < events_for_each(cgroups, rec))
 			continue;

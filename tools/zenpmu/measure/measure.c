@@ -102,7 +102,7 @@ static void report_cgroups(const struct measurement *m)
 static void learn_events(struct measurement *m)
 {
 	cgroups_check(&m->cgroups, &m->rec);
-	m->event_count = m->rec.last_event->index + 1;
+	m->event_count = m->rec.event_count;
 	m->counts = must(calloc(m->event_count * (m->target->repeat ?: 1),
 				sizeof(*m->counts)));
 }
@@ -194,7 +194,7 @@ static bool measure_run(struct measurement *m, const char *cgroups)
 	close(fd);
 	if (!m->runs)
 		learn_events(m);
-	if (rec->last_event->index + 1 != m->event_count)
+	if (rec->event_count != m->event_count)
 		fail("a cgroup has gone away between two runs");
 
 	baseline = baseline_new(rec);

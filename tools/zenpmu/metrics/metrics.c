@@ -7,8 +7,6 @@
 #include "../lib/replace.h"
 #include "../status/status.h"
 
-#define REASON	"dropped_"
-
 /* One figure of one of the driver's files. A name that ends in _total is a counter. */
 static const struct figure {
 	const char *name, *book, *line, *help;
@@ -77,9 +75,9 @@ static void add_drops(json_object *report, json_object *ledger)
 	struct json_object_iter line;
 
 	json_object_object_foreachC(ledger, line) {
-		if (!strncmp(line.key, REASON, strlen(REASON)))
+		if (!strncmp(line.key, DROP_PREFIX, strlen(DROP_PREFIX)))
 			put_text(add_sample(metric, get_count(ledger, line.key)),
-				 "reason", line.key + strlen(REASON));
+				 "reason", line.key + strlen(DROP_PREFIX));
 	}
 }
 

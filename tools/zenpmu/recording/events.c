@@ -68,7 +68,7 @@ int events_add(struct recording *rec, struct cursor attr, struct cursor ids)
 	if (!event)
 		return recording_fail(rec, "out of memory");
 	event->attr = known;
-	event->index = rec->events ? rec->last_event->index + 1 : 0;
+	event->index = rec->event_count++;
 	*(rec->events ? &rec->last_event->next : &rec->events) = event;
 	rec->last_event = event;
 

@@ -54,11 +54,6 @@ static inline uint64_t hash_add(uint64_t hash, uint64_t word)
 	return hash ^ hash >> 32;
 }
 
-static inline int compare_numbers(uint64_t a, uint64_t b)
-{
-	return (a > b) - (a < b);
-}
-
 /* A field that the sample lacks is 0. */
 struct sample {
 	struct event *event;

@@ -100,7 +100,7 @@ struct recording {
 
 	struct event *events, *last_event;
 	void *instances_by_id;
-	size_t instance_count;
+	size_t event_count, instance_count;
 	unsigned int files;	/* that have been read to their end */
 	char host[RECORDING_TEXT_MAX];
 	char kernel[RECORDING_TEXT_MAX];
@@ -127,6 +127,18 @@ struct recording {
 	struct mapping *mappings;
 	struct throttled *throttled;
 };
+
+/* For qsort() and tsearch(). */
+static inline int compare_numbers(uint64_t a, uint64_t b)
+{
+	return (a > b) - (a < b);
+}
+
+/* perf takes a record with no time, such as a synthesized one, at once. */
+static inline bool is_sorted_by(uint64_t time)
+{
+	return time && time != UINT64_MAX;
+}
 
 /*
  * Both take a zeroed @rec, and return 0, or -1 with the cause in @rec->error.

@@ -17,18 +17,12 @@
 
 #include "internal.h"
 
-/* perf takes a record with no time, such as a synthesized one, at once. */
-static bool is_queued(uint64_t time)
-{
-	return time && time != UINT64_MAX;
-}
-
 /* As in perf, the newest time starts afresh when the queue has run empty. */
 void rounds_note_time(struct recording *rec, uint64_t time)
 {
 	struct rounds *rounds = &rec->rounds;
 
-	if (!is_queued(time))
+	if (!is_sorted_by(time))
 		return;
 	rounds->newest = rounds->is_waiting ? MAX(rounds->newest, time) : time;
 	rounds->is_waiting = true;
@@ -40,7 +34,7 @@ int rounds_add_change(struct recording *rec, const struct change *change)
 	struct rounds *rounds = &rec->rounds;
 	struct change *grown;
 
-	if (!is_queued(change->time))
+	if (!is_sorted_by(change->time))
 		return tasks_apply(rec, change);
 	if (rounds->used == rounds->room) {
 		grown = reallocarray(rounds->changes, 2 * rounds->room + 64,

@@ -95,9 +95,13 @@ static const char *split_name(const char *name, const char *pmu, char **modifier
 
 const char *name_for_user(const char *name)
 {
+	static const char *pmu;
+	const char *term;
 	char *modifiers;
-	const char *term = split_name(name, driver_pmu(), &modifiers);
 
+	/* This runs for each event in each interval, so read sysfs once. */
+	pmu = pmu ?: driver_pmu();
+	term = split_name(name, pmu, &modifiers);
 	if (!term || !modifiers || !get_value(spellings, term))
 		return name;
 	return text("%s%s%s", get_text(spellings, term), *modifiers ? ":" : "",

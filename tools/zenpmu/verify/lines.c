@@ -9,10 +9,10 @@
 #include <string.h>
 #include <sys/param.h>
 
+#include "../lib/driver.h"
 #include "verify.h"
 
 #define BLANKS		" \t\r\n"
-#define REASON		"dropped_"
 #define FIGURES_MAX	64
 
 enum combination { SUM, LARGEST, SMALLEST, BITS };
@@ -112,7 +112,7 @@ static int find_figure(struct lines *lines, const char *name)
 		if (*name == *lines->figures[i].name &&
 		    !strcmp(name, lines->figures[i].name))
 			return i;
-	if (strncmp(name, REASON, strlen(REASON)) ||
+	if (strncmp(name, DROP_PREFIX, strlen(DROP_PREFIX)) ||
 	    lines->figure_count == FIGURES_MAX)
 		return -1;
 	lines->figures[lines->figure_count] =
@@ -126,7 +126,7 @@ static void parse_times(struct line *line, const char *key, const char *value)
 
 	if (!strcmp(key, "cpu"))
 		line->cpu = atoi(value);
-	line->has_unread |= !strcmp(key, REASON "unread") && strcmp(value, "0");
+	line->has_unread |= !strcmp(key, DROP_PREFIX "unread") && strcmp(value, "0");
 	for (int kind = SPAN_REPLAYED; kind <= SPAN_LOST; kind++, buckets++)
 		if (!strcmp(key, timeline_names[kind]) &&
 		    sscanf(value, "%ju,%ju,%jx", &buckets->start, &buckets->width,

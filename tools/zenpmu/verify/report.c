@@ -3,10 +3,9 @@
 #include <math.h>
 #include <string.h>
 
+#include "../lib/driver.h"
 #include "../lib/inputs.h"
 #include "verify.h"
-
-#define REASON	"dropped_"
 
 /* perf adds a dummy event, to carry the records that are not samples. */
 bool event_is_sampler(const struct event *event)
@@ -96,7 +95,7 @@ static void print_ledger(FILE *out, json_object *event, json_object *ledger)
 		print_figure(out, "filtered by BPF", ledger, "filtered");
 	print_figure(out, "dropped", ledger, "dropped");
 	json_object_object_foreach(ledger, key, value) {
-		if (!strncmp(key, REASON, strlen(REASON)) &&
+		if (!strncmp(key, DROP_PREFIX, strlen(DROP_PREFIX)) &&
 		    json_object_get_uint64(value))
 			print_figure(out, printable(key), ledger, key);
 	}
