@@ -22,6 +22,7 @@ struct zenpmu_counter {
 	u64 ctl;	/* what the hardware holds */
 	u64 base;	/* a reading of less than one lap ago, in 64 bits */
 	u64 bias;	/* makes up for the values that were loaded */
+	u64 reading;	/* the last one that included it, or 0 */
 	struct perf_event *sampler;
 	unsigned long slots;	/* that it covers, by @key and @idx */
 	unsigned int users;
@@ -38,6 +39,8 @@ struct zenpmu_cpu {
 	unsigned long armed;	/* a running sampler, which the NMI serves */
 	/* HostOnly while SVM is off, when it would stop a counter. */
 	u64 ctl_strip;
+	u64 last_reading;
+	u64 first_reusable;	/* U64_MAX between the core's operations */
 	struct perf_event *read_together;	/* see zenpmu_pmu_del() */
 	struct zenpmu_counter counter[ZENPMU_MAX_COUNTERS];
 };
@@ -64,16 +67,65 @@ static __always_inline u64 zenpmu_counter_fold(struct zenpmu_counter *c)
 	return base + c->bias;
 }
 
+/*
+ * A reading is one pass over the counters of a group. It has a number, which it
+ * leaves in those counters. Within one operation of the perf core, such as a
+ * cgroup switch, other groups can stop or start at the same reading. That saves
+ * their RDPMCs, and nothing is left uncounted between one group and the next.
+ *
+ * A counter forgets the number when it gets another key. It keeps the number,
+ * like its value, when it moves to another slot. An NMI that reads an event
+ * always goes to the hardware.
+ */
+static __always_inline u64 zenpmu_counter_new_reading(struct zenpmu_cpu *cpu)
+{
+	return ++cpu->last_reading;
+}
+
+/* The value of a counting event's counter in @reading. Reads it if need be. */
+static __always_inline u64 zenpmu_counter_value_in(struct zenpmu_counter *c,
+						   u64 reading)
+{
+	if (c->reading == reading)
+		return c->base + c->bias;
+	c->reading = reading;
+	return zenpmu_counter_fold(c);
+}
+
+/* Readings that are taken from now on may be reused, and no earlier one. */
+static __always_inline void zenpmu_counter_begin_reuse(void)
+{
+	__this_cpu_write(zenpmu_cpus.first_reusable,
+			 __this_cpu_read(zenpmu_cpus.last_reading) + 1);
+}
+
+static __always_inline void zenpmu_counter_end_reuse(void)
+{
+	__this_cpu_write(zenpmu_cpus.first_reusable, U64_MAX);
+}
+
 enum zenpmu_use {
 	ZENPMU_COUNTING,
 	ZENPMU_SAMPLING,	/* an NMI may reload the counter at any point */
 	ZENPMU_SERVING,		/* a sampler, in that NMI or taken from it */
 };
 
+/* The only function that adds to a count. */
+static __always_inline void zenpmu_counter_credit(struct perf_event *event,
+						  u64 events)
+{
+	local64_add(events, &event->count);
+	/*
+	 * IOC_RESET clears event->count, and the core may swap it between
+	 * tasks. The statistics need every event, so they keep their own sums.
+	 */
+	local64_add(events, &zenpmu_event(event)->slices.events);
+}
+
 /*
- * The only function that adds to a count. Returns the counter's value. An NMI
- * that reads the counter meanwhile moves prev_count on, and one that reloads it
- * moves @due, even if nothing was counted since. Either makes us read again.
+ * Brings a count up to date, and returns the counter's value. An NMI that reads
+ * the counter meanwhile moves prev_count on, and one that reloads it moves
+ * @due, even if nothing was counted since. Either makes us read again.
  */
 static __always_inline u64 zenpmu_counter_update(struct perf_event *event,
 						 enum zenpmu_use use)
@@ -88,15 +140,28 @@ static __always_inline u64 zenpmu_counter_update(struct perf_event *event,
 	} while ((use == ZENPMU_SAMPLING && due != READ_ONCE(ze->due)) ||
 		 local64_cmpxchg(&event->hw.prev_count, prev, now) != prev);
 
-	local64_add(now - prev, &event->count);
-	/*
-	 * IOC_RESET clears event->count, and the core may swap it between
-	 * tasks. The statistics need every event, so they keep their own sums.
-	 */
-	local64_add(now - prev, &ze->slices.events);
+	zenpmu_counter_credit(event, now - prev);
 	if (use != ZENPMU_COUNTING)
 		zenpmu_ledger_add(&ze->ledger, ZENPMU_COUNTED, now - prev);
 	return now;
+}
+
+/*
+ * Brings a counting event up to @value, which its counter had a moment ago. An
+ * NMI that samples the group may have taken it further, and then it stays there.
+ */
+static __always_inline void zenpmu_counter_update_to(struct perf_event *event,
+						     u64 value)
+{
+	u64 prev;
+
+	do {
+		prev = local64_read(&event->hw.prev_count);
+		if (unlikely((s64)(value - prev) < 0))
+			return;
+	} while (local64_cmpxchg(&event->hw.prev_count, prev, value) != prev);
+
+	zenpmu_counter_credit(event, value - prev);
 }
 
 void zenpmu_counter_program(struct zenpmu_cpu *cpu, struct zenpmu_counter *c);

@@ -5,6 +5,9 @@
 
 #include <linux/perf_event.h>
 
+/* Open events on our own counters that have attr.exclusive. */
+extern atomic_t zenpmu_nr_exclusive;
+
 int zenpmu_event_init(struct perf_event *event);
 /* For a checked event of cpu that has been pointed at our PMU. It never borrows. */
 int zenpmu_event_open_taken(struct perf_event *event, u64 config);

@@ -10,6 +10,7 @@ static void zenpmu_counter_set_key(struct zenpmu_counter *c, u64 key)
 {
 	c->key = key;
 	c->programmed = false;
+	c->reading = 0;
 	c->slots = (zenpmu_regs_is_pair(key) ? 3UL : 1UL) << c->idx;
 }
 
@@ -38,14 +39,28 @@ zenpmu_counter_odd_half(struct zenpmu_cpu *cpu, const struct zenpmu_counter *c)
 	return zenpmu_regs_is_pair(c->key) ? cpu->slot[c->idx + 1] : NULL;
 }
 
-void zenpmu_counter_program(struct zenpmu_cpu *cpu, struct zenpmu_counter *c)
+static __always_inline void zenpmu_counter_write_key(struct zenpmu_cpu *cpu,
+						     struct zenpmu_counter *c)
 {
-	struct zenpmu_counter *odd = zenpmu_counter_odd_half(cpu, c);
-
-	if (odd)
-		zenpmu_counter_write_ctl(odd, ZENPMU_CTL_MERGE);
 	c->programmed = true;
 	zenpmu_counter_write_ctl(c, c->key & ~cpu->ctl_strip);
+}
+
+/* Out of line, so that a rotation of single counters need not save registers. */
+static noinline void zenpmu_counter_program_pair(struct zenpmu_cpu *cpu,
+						 struct zenpmu_counter *c)
+{
+	zenpmu_counter_write_ctl(zenpmu_counter_odd_half(cpu, c),
+				 ZENPMU_CTL_MERGE);
+	zenpmu_counter_write_key(cpu, c);
+}
+
+void zenpmu_counter_program(struct zenpmu_cpu *cpu, struct zenpmu_counter *c)
+{
+	if (unlikely(zenpmu_regs_is_pair(c->key)))
+		zenpmu_counter_program_pair(cpu, c);
+	else
+		zenpmu_counter_write_key(cpu, c);
 }
 
 /* Stops the counter. It keeps its value and its key. */
@@ -278,6 +293,7 @@ void zenpmu_counter_init(void)
 	for_each_possible_cpu(nr) {
 		struct zenpmu_cpu *cpu = per_cpu_ptr(&zenpmu_cpus, nr);
 
+		cpu->first_reusable = U64_MAX;
 		for (idx = 0; idx < ZENPMU_MAX_COUNTERS; idx++) {
 			cpu->slot[idx] = &cpu->counter[idx];
 			cpu->counter[idx].idx = idx;

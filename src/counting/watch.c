@@ -367,6 +367,8 @@ static enum hrtimer_restart zenpmu_watch_timer(struct hrtimer *timer)
 	struct zenpmu_cpu *cpu = this_cpu_ptr(&zenpmu_cpus);
 	const char *cause = zenpmu_watch_find_fault(cpu);
 
+	/* In case the core has left out a pmu_enable; see zenpmu_pmu_disable(). */
+	zenpmu_counter_end_reuse();
 	zenpmu_regs_check_route();
 	zenpmu_watch_poll_counters(cpu);
 	if (cause || zenpmu_watch_needs_selftest(cpu, watch))

@@ -17,10 +17,15 @@
 #include <zenpmu/precise.h>
 #include <zenpmu/track.h>
 
+atomic_t zenpmu_nr_exclusive __read_mostly;
+
 static void zenpmu_event_destroy(struct perf_event *event)
 {
-	if (!event->parent)
+	if (!event->parent) {
+		if (event->attr.exclusive)
+			atomic_dec(&zenpmu_nr_exclusive);
 		zenpmu_claim_put();
+	}
 	zenpmu_untrack_event(event);
 }
 
@@ -65,6 +70,8 @@ static int zenpmu_event_open_own(struct perf_event *event, u64 config,
 	}
 	if (is_sampling_event(event))
 		zenpmu_bpf_prepare(event);
+	if (event->attr.exclusive)
+		atomic_inc(&zenpmu_nr_exclusive);
 	event->destroy = zenpmu_event_destroy;
 	zenpmu_event_pin_module(event);
 	return 0;

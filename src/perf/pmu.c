@@ -4,7 +4,8 @@
  * there, with interrupts off; read and stop may also come from the NMI.
  *
  * Groups need no transactions, which 6.1 would not send us anyway: add only
- * takes a counter, and the last member's add starts them all.
+ * takes a counter, and the last member's add starts them all. pmu_disable stops
+ * no counter either. It only tells us where an operation of the core begins.
  */
 #include <linux/module.h>
 
@@ -37,11 +38,12 @@ static __always_inline void zenpmu_pmu_update_userpage(struct perf_event *event)
 
 static __always_inline void zenpmu_pmu_start_counting(struct zenpmu_cpu *cpu,
 						      struct perf_event *event,
-						      struct zenpmu_counter *c)
+						      struct zenpmu_counter *c,
+						      u64 reading)
 {
 	zenpmu_log("start", event, ZENPMU_NO_COUNTER);
 	zenpmu_counter_run(cpu, c);
-	local64_set(&event->hw.prev_count, zenpmu_counter_fold(c));
+	local64_set(&event->hw.prev_count, zenpmu_counter_value_in(c, reading));
 	/* After the baseline: a sample of the group may read us at any time. */
 	WRITE_ONCE(event->hw.state, 0);
 }
@@ -73,7 +75,8 @@ static void zenpmu_pmu_start(struct perf_event *event, int flags)
 		zenpmu_pmu_start_sampling(cpu, event);
 	else
 		zenpmu_pmu_start_counting(cpu, event,
-					  zenpmu_event(event)->counter);
+					  zenpmu_event(event)->counter,
+					  zenpmu_counter_new_reading(cpu));
 }
 
 static noinline void zenpmu_pmu_stop(struct perf_event *event, int flags)
@@ -114,8 +117,34 @@ static __always_inline bool zenpmu_pmu_completes_group(struct perf_event *event)
 	return true;
 }
 
+/*
+ * The reading at which a group starts or stops. An earlier one will do only if
+ * it has all of the group's counters. Members that took their values from
+ * different readings would count different stretches of kernel code.
+ */
+static __always_inline u64 zenpmu_pmu_choose_reading(struct zenpmu_cpu *cpu,
+						     struct perf_event *leader)
+{
+	struct perf_event *event = leader;
+	u64 reading = 0;
+
+	do {
+		if (likely(event->pmu == &zenpmu_pmu &&
+			   zenpmu_event(event)->counter)) {
+			u64 last = zenpmu_event(event)->counter->reading;
+
+			if (reading ? last != reading : last < cpu->first_reusable)
+				return zenpmu_counter_new_reading(cpu);
+			reading = last;
+		}
+		event = list_next_entry(event, sibling_list);
+	} while (event != leader);
+	return reading;
+}
+
 static __always_inline void zenpmu_pmu_start_member(struct zenpmu_cpu *cpu,
-						    struct perf_event *event)
+						    struct perf_event *event,
+						    u64 reading)
 {
 	struct zenpmu_event *ze = zenpmu_event(event);
 	struct zenpmu_counter *c = ze->counter;
@@ -124,7 +153,7 @@ static __always_inline void zenpmu_pmu_start_member(struct zenpmu_cpu *cpu,
 		return;
 	zenpmu_slices_resume(&ze->slices, event);
 	if (likely(!is_sampling_event(event))) {
-		zenpmu_pmu_start_counting(cpu, event, c);
+		zenpmu_pmu_start_counting(cpu, event, c, reading);
 	} else {
 		zenpmu_pmu_start_sampling(cpu, event);
 		zenpmu_drain_sched_in(event);
@@ -136,12 +165,13 @@ static __always_inline void zenpmu_pmu_start_member(struct zenpmu_cpu *cpu,
 static noinline void zenpmu_pmu_start_group(struct perf_event *leader)
 {
 	struct zenpmu_cpu *cpu = this_cpu_ptr(&zenpmu_cpus);
+	u64 reading = zenpmu_pmu_choose_reading(cpu, leader);
 	struct perf_event *event = leader;
 
 	cpu->read_together = NULL;
 	do {
 		if (likely(event->pmu == &zenpmu_pmu))
-			zenpmu_pmu_start_member(cpu, event);
+			zenpmu_pmu_start_member(cpu, event, reading);
 		event = list_next_entry(event, sibling_list);
 	} while (event != leader);
 }
@@ -155,7 +185,7 @@ static int zenpmu_pmu_add(struct perf_event *event, int flags)
 		if (zenpmu_knob_sched_is_dummy(event))
 			return 0;
 		if (zenpmu_knob_sched_refuses(event))
-			return -EAGAIN;
+			goto refuse;
 	}
 
 	zenpmu_watch_before_get();
@@ -164,7 +194,7 @@ static int zenpmu_pmu_add(struct perf_event *event, int flags)
 		c = zenpmu_counter_find(cpu, event);
 		if (!c) {
 			zenpmu_mux_vary(event->pmu);
-			return -EAGAIN;
+			goto refuse;
 		}
 	}
 	zenpmu_counter_get(cpu, c);
@@ -176,6 +206,11 @@ static int zenpmu_pmu_add(struct perf_event *event, int flags)
 	if (zenpmu_pmu_completes_group(event) && flags & PERF_EF_START)
 		zenpmu_pmu_start_group(event->group_leader);
 	return 0;
+
+refuse:
+	/* The core disables a pinned group now; see zenpmu_pmu_disable(). */
+	zenpmu_counter_end_reuse();
+	return -EAGAIN;
 }
 
 /*
@@ -186,16 +221,22 @@ static int zenpmu_pmu_add(struct perf_event *event, int flags)
  */
 static noinline void zenpmu_pmu_read_group(struct perf_event *leader)
 {
+	struct zenpmu_cpu *cpu = this_cpu_ptr(&zenpmu_cpus);
+	u64 reading = zenpmu_pmu_choose_reading(cpu, leader);
 	struct perf_event *event = leader;
 
 	do {
 		if (likely(event->pmu == &zenpmu_pmu &&
 			   zenpmu_pmu_is_running(event) &&
-			   !is_sampling_event(event)))
-			zenpmu_counter_update(event, ZENPMU_COUNTING);
+			   !is_sampling_event(event))) {
+			struct zenpmu_counter *c = zenpmu_event(event)->counter;
+			u64 value = zenpmu_counter_value_in(c, reading);
+
+			zenpmu_counter_update_to(event, value);
+		}
 		event = list_next_entry(event, sibling_list);
 	} while (event != leader);
-	__this_cpu_write(zenpmu_cpus.read_together, leader);
+	cpu->read_together = leader;
 }
 
 static noinline void zenpmu_pmu_evict_sampler(struct perf_event *event)
@@ -203,6 +244,9 @@ static noinline void zenpmu_pmu_evict_sampler(struct perf_event *event)
 	zenpmu_pmu_stop(event, PERF_EF_UPDATE);
 	/* After the stop, which may have queued one more. */
 	zenpmu_drain_sched_out(event);
+	/* The core disables it after this del; see zenpmu_pmu_disable(). */
+	if (event->pending_disable)
+		zenpmu_counter_end_reuse();
 }
 
 static __always_inline void zenpmu_pmu_release(struct perf_event *event)
@@ -238,12 +282,51 @@ static void zenpmu_pmu_del(struct perf_event *event, int flags)
 	zenpmu_pmu_update_userpage(event);
 }
 
+/*
+ * The core brackets a switch, a rotation or the like with these two calls, and
+ * keeps interrupts off between them. Readings may be reused for that long. On
+ * Linux 6.1 the outer calls go to the in-tree driver, and ours span one event.
+ *
+ * But a cgroup switch enables only the PMUs that still have a cgroup event. If
+ * it has disabled our last one, neither call comes again on this CPU. So reuse
+ * also ends where the core is about to disable an event: when add refuses one,
+ * and when del finds one at its limit. Over exclusive groups the core decides
+ * without asking us, so nothing is reused while one is open. What it does to a
+ * group's software events we cannot see; after that, the slow check ends reuse.
+ */
+static void zenpmu_pmu_disable(struct pmu *pmu)
+{
+	if (likely(!atomic_read(&zenpmu_nr_exclusive)))
+		zenpmu_counter_begin_reuse();
+}
+
+static void zenpmu_pmu_enable(struct pmu *pmu)
+{
+	zenpmu_counter_end_reuse();
+}
+
+/* Without these three, the core would disable the PMU once more for each group. */
+static void zenpmu_pmu_start_txn(struct pmu *pmu, unsigned int flags)
+{
+}
+
+static int zenpmu_pmu_commit_txn(struct pmu *pmu)
+{
+	return 0;
+}
+
+static void zenpmu_pmu_cancel_txn(struct pmu *pmu)
+{
+}
+
 /* No event_idx: a user's RDPMC on a shared counter would show others' counts. */
 struct pmu zenpmu_pmu = {
 	.module		= THIS_MODULE,
 	.task_ctx_nr	= perf_hw_context,
 	.capabilities	= PERF_PMU_CAP_HETEROGENEOUS_CPUS |
 			  PERF_PMU_CAP_MEDIATED_VPMU,
+	.pmu_enable	= zenpmu_pmu_enable,
+	.pmu_disable	= zenpmu_pmu_disable,
 	.event_init	= zenpmu_event_init,
 	.event_mapped	= zenpmu_event_mapped,
 	.add		= zenpmu_pmu_add,
@@ -251,6 +334,9 @@ struct pmu zenpmu_pmu = {
 	.start		= zenpmu_pmu_start,
 	.stop		= zenpmu_pmu_stop,
 	.read		= zenpmu_pmu_read,
+	.start_txn	= zenpmu_pmu_start_txn,
+	.commit_txn	= zenpmu_pmu_commit_txn,
+	.cancel_txn	= zenpmu_pmu_cancel_txn,
 };
 
 static int zenpmu_pmu_register_as_cpu(void)
