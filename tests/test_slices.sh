@@ -5,6 +5,6 @@
 # also: 6.1 latest
 . "$(dirname "$0")/lib/driver.sh"
 
-plan 10
+plan 11
 run_checks count_slices
 finish

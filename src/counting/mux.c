@@ -11,6 +11,10 @@
 #include <zenpmu/mux.h>
 
 #define HELD_INTERVAL	(3600 * NSEC_PER_SEC)
+/* The core's: a tick, in whole milliseconds. */
+#define DEFAULT_INTERVAL (MSEC_PER_SEC / HZ * NSEC_PER_MSEC)
+/* How far a slice's end may move to meet a tick. */
+#define TICK_REACH	(TICK_NSEC / 3)
 
 struct mux {
 	struct pmu *varied;	/* whose interval we have changed */
@@ -41,9 +45,29 @@ static u64 zenpmu_mux_draw_slice(struct mux *mux, u64 interval)
 	return interval / 8 + mul_u64_u32_shr(interval, 21 * fraction, 16 + 3);
 }
 
+/*
+ * A slice that ends on a tick needs no interrupt of its own, so an end that is
+ * near one moves there, unless that leaves too little of the slice. The others
+ * stay as they were drawn. The more ends move, the larger the error for a
+ * workload that itself runs from tick to tick.
+ *
+ * Ticks fall on multiples of their length. With skew_tick=1 they do not, and
+ * then this saves nothing.
+ */
+static u64 zenpmu_mux_end_on_tick(u64 start, u64 slice)
+{
+	u64 end = start + slice;
+	u64 tick = rounddown(end + TICK_REACH, TICK_NSEC);
+
+	if (tick + TICK_REACH < end || tick < start + TICK_NSEC / 8)
+		return slice;
+	return tick - start;
+}
+
 void zenpmu_mux_vary(struct pmu *pmu)
 {
 	struct mux *mux = this_cpu_ptr(&muxes);
+	u64 interval, start, slice;
 
 	lockdep_assert_irqs_disabled();
 	if (mux->holds)
@@ -55,8 +79,13 @@ void zenpmu_mux_vary(struct pmu *pmu)
 	if (!mux->varied)
 		prandom_seed_state(&mux->random, random_get_entropy());
 	mux->varied = pmu;
-	zenpmu_rotation(pmu)->hrtimer_interval =
-		zenpmu_mux_draw_slice(mux, zenpmu_mux_base_interval(pmu));
+	interval = zenpmu_mux_base_interval(pmu);
+	slice = zenpmu_mux_draw_slice(mux, interval);
+	/* The core adds the slice to the timer's last expiry, not to the time. */
+	start = hrtimer_get_expires(&zenpmu_rotation(pmu)->hrtimer);
+	if (interval >= DEFAULT_INTERVAL)
+		slice = zenpmu_mux_end_on_tick(start, slice);
+	zenpmu_rotation(pmu)->hrtimer_interval = slice;
 }
 
 void zenpmu_mux_restore(void)

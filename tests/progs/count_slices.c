@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 /* The slices of multiplexed events, as the core's times and "events" tell. */
+#include <err.h>
 #include <unistd.h>
 
 #include "lib/books.h"
@@ -83,6 +84,41 @@ static void lengths(void)
 	close_rivals(&rivals);
 }
 
+/* Those of CPU 0, which is the first column. */
+static uint64_t timer_interrupts(void)
+{
+	FILE *file = fopen("/proc/interrupts", "re");
+	uint64_t interrupts;
+	char line[512];
+
+	while (file && fgets(line, sizeof(line), file)) {
+		if (sscanf(line, " LOC: %lu", &interrupts) == 1) {
+			fclose(file);
+			return interrupts;
+		}
+	}
+	errx(1, "/proc/interrupts has no local timer");
+}
+
+/* The share is drawn: 43%, give or take 3 over so many slices. */
+static void on_ticks(void)
+{
+	struct rivals rivals;
+	int64_t beyond_ticks;
+	uint64_t start;
+
+	pin_to_cpu(0);
+	rivals = open_rivals(0, -1, false);
+	start = now_ns();
+	beyond_ticks = -timer_interrupts();
+	spin(30 * WORK);
+	beyond_ticks += timer_interrupts() - (now_ns() - start) / INTERVAL_NS;
+	close_rivals(&rivals);
+	check_range(25, 65,
+		    100 * beyond_ticks / (2 * event_field(rivals.id, "slices")),
+		    "about half of the slices end on a tick, and share its interrupt");
+}
+
 static void steady(void)
 {
 	struct rivals rivals = open_rivals(0, -1, false);
@@ -140,6 +176,7 @@ int main(int argc, char **argv)
 {
 	static const struct scenario scenarios[] = {
 		{ "lengths", lengths },
+		{ "on_ticks", on_ticks },
 		{ "steady", steady },
 		{ "uneven", uneven },
 		{ "children", children },
