@@ -32,8 +32,8 @@ refusal() {
 }
 
 # The cpus section would cost another boot, and adds no other kind of work.
-sections=(cost accuracy idle borrow adopt backlog scale memory intervals
-	drain growth latency)
+sections=(cost sharing accuracy idle borrow adopt backlog scale memory
+	intervals drain growth latency)
 
 ktap_plan 10
 bench --quick --json --chart "$TMP/bench.svg" "${sections[@]}" >"$TMP/bench.json"
@@ -42,7 +42,7 @@ check_eq "every section has figures" "${sections[*]}" \
 	"$(query '*dict.fromkeys(l["section"] for l in lines if l["zenpmu"]["rounds"])')"
 check_eq "every target has a verdict" True \
 	"$(query 'all((l["target"] is None) == (l["met"] is None) for l in lines)')"
-check_eq "the targets for accesses, timers and wake-ups are met" "13 of 13" \
+check_eq "the targets for accesses, timers and wake-ups are met" "15 of 15" \
 	"$(query '"%d of %d" % (sum(met := [l["met"] for l in lines if l["metric"]
 		in ("accesses", "writes", "timers", "wakeups")]), len(met))')"
 check_eq "so are the drain's for memory, a queued sample and waiting" "7 of 7" \

@@ -14,6 +14,7 @@
 . "$(dirname "$0")/lib/cleanup.sh"
 . "$(dirname "$0")/lib/native.sh"
 . "$(dirname "$0")/lib/installed.sh"
+. "$(dirname "$0")/lib/manual.sh"
 
 clone=$TMP/zenpmu
 
@@ -42,7 +43,8 @@ check_broken_upgrade() {
 
 test_module_upgrade() {
 	check_broken_upgrade "a reinstall"
-	check "one that builds succeeds" in_root "$clone/scripts/install" "$RELEASE"
+	run_block_in_clone "$INSTALL_BLOCK" "$clone"
+	check_step "one that builds succeeds, as the guide has it" "$INSTALL_BLOCK" "is installed"
 	check "and leaves the modprobe.d example" \
 		cmp "$clone/packaging/modprobe.conf" "$ROOT/etc/modprobe.d/zenpmu.conf"
 	check_eq "and the command" "zenpmu $version" \
@@ -51,7 +53,7 @@ test_module_upgrade() {
 	check_broken_upgrade "an upgrade"
 
 	check_match "install upgrades, and ends with a command to try" \
-		"$NEXT_VERSION is installed.*modprobe zenpmu && sudo perf stat [^"$'\n'"]*\$" \
+		"$NEXT_VERSION is installed.*modprobe zenpmu && sudo zenpmu stat [^"$'\n'"]*\$" \
 		"$(in_root "$clone/scripts/install" "$RELEASE" 2>&1)"
 	check_eq "it keeps one source, of the listed files" \
 		"zenpmu-$NEXT_VERSION Kbuild dkms.conf include scripts src" \
@@ -65,12 +67,14 @@ use_scratch_root
 [[ ! -e $ROOT/usr/bin/cmake ]] || bail "this root should have no cmake"
 fresh_clone "$clone"
 version=$(source_version "$clone")
+split_page guide/install
 
 ktap_plan 17
 test_refusals
 check "dkms installs from the checkout" in_root dkms install "$clone" -k "$RELEASE"
 check_modprobe "modprobe loads it" "$version"
 test_module_upgrade
-check "uninstall succeeds" in_root "$clone/scripts/uninstall"
+run_block_in_clone "$REMOVE_BLOCK" "$clone"
+check_step "the guide's uninstall succeeds" "$REMOVE_BLOCK" "zenpmu is removed"
 check_empty "nothing is left" "$(leftovers)"
 ktap_finish

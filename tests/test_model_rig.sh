@@ -82,10 +82,22 @@ test_machines() {
 		peek && echo mem >/sys/power/state && peek'
 }
 
-ktap_plan 18
+# test_manual.sh takes the default tour, which has no PMU.
+test_tour() {
+	local tour
+
+	tour=$("$CHECKOUT/scripts/run" --cpu zen4 2>&1; echo "status $?")
+	check_match "with a PMU, the tour shows a group, turns, a stall and the ledger" \
+		" ipc .*cycles/ +\([0-9.]+%\).* and lost .*hot_b;run_round.*dropped 0" "$tour"
+	check_match "and then Redis, by its cycles" \
+		"cycles:u.*complete \(held.*zenpmu-tour.svg.status 0\$" "$tour"
+}
+
+ktap_plan 20
 mkdir "$TMP/work" && cd "$TMP/work" || exit
 test_command
 test_failures
 test_refusals
 test_machines
+test_tour
 ktap_finish

@@ -181,7 +181,7 @@ test_upgrades() {
 kernel=6.12
 clone_from_url || bail "cannot clone"
 version=$(source_version "$clone")
-split_page troubleshooting
+split_page guide/troubleshooting
 
 ktap_plan 34
 use_kernel "$kernel" "$PACKAGER_PACKAGES"

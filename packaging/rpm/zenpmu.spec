@@ -74,7 +74,7 @@ dkms remove zenpmu/%{version} --all || :
 
 %files dkms
 %license LICENSE
-%doc docs/install.md
+%doc docs/packages.md
 %{_usrsrc}/zenpmu-%{version}
 %{_datadir}/zenpmu-dkms
 %config(noreplace) %{_sysconfdir}/modprobe.d/zenpmu.conf

@@ -67,6 +67,17 @@ class Plan:
                 f"Rotation, 6 to 6, each {pace}", job,
                 accesses=fewer(2), lvtpc=None, instructions=fewer(1.5))
 
+    def sharing(self) -> Iterator[Row]:
+        """The floor is one reading of each counter in each direction."""
+        yield from self.costs(
+            "To another cgroup and back, 6 events",
+            self.switch("events=6,cgroups=2", long=True),
+            accesses=under(12.5), instructions=None)
+        yield from self.costs(
+            "Switch out and in, 10 equal groups of 2",
+            self.switch("events=2,groups=10,equal=1", long=True),
+            accesses=under(4.5), instructions=None)
+
     def accuracy(self) -> Iterator[Row]:
         yield Row("Five users count two events", "running",
                   self.job("users", "events=2,groups=5,equal=1", 200, 1),
@@ -169,6 +180,7 @@ class Plan:
 
 SECTIONS: dict[str, Callable[[Plan], Iterator[Row]]] = {
     "cost": Plan.cost,
+    "sharing": Plan.sharing,
     "accuracy": Plan.accuracy,
     "idle": Plan.idle,
     "borrow": Plan.borrow,

@@ -48,11 +48,12 @@ rig_build_directory()
 	echo "$RIG_CACHE/build/$(rig_key "$RIG_CHECKOUT")-${1##*/}"
 }
 
-# rig_build ROOT DESTINATION: leaves zenpmu.ko and bin/ in DESTINATION. Call it
-# in a subshell, which holds the lock.
+# rig_build ROOT DESTINATION [PROGRAM]...: leaves zenpmu.ko and bin/ in
+# DESTINATION, with these programs or with all. Call it in a subshell, which
+# holds the lock.
 rig_build()
 {
-	local root=$1 build
+	local root=$1 programs=("${@:3}") build
 
 	build=$(rig_build_directory "$root")
 	rig_lock "$build"
@@ -61,7 +62,7 @@ rig_build()
 		rig_die "the module does not compile"
 	cp "$build/module/zenpmu.ko" "$2" || return
 	rig_native ro "$root" make -s -j"$(nproc)" -C "$RIG_CHECKOUT/tests" \
-		OUTPUT="$build/bin" >&2 ||
+		OUTPUT="$build/bin" "${programs[@]/#/"$build/bin/"}" >&2 ||
 		rig_die "the test programs do not compile"
 	find "$build/bin" -maxdepth 1 -type f -executable \
 		-exec cp -t "$2/bin" {} +

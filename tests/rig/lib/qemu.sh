@@ -104,7 +104,7 @@ rig_qemu()
 rig_emulator_root()
 {
 	if [[ ${RIG_STOCK_QEMU-} == yes ]]; then
-		rig_root 6.12 ,qemu-system-x86
+		rig_tour_root
 	else
 		rig_base_root trixie
 	fi

@@ -13,6 +13,15 @@ RIG_QEMU_PACKAGES=(
 	python3-setuptools python3-venv python3-wheel qemu-system-data seabios
 	zlib1g-dev
 )
+# What the tour runs, in any root. The first has flamegraph.pl.
+RIG_TOUR_PACKAGES=libdevel-nytprof-perl,redis-server
+# With those, all that it takes to build the module and boot the tour's guest.
+RIG_TOUR_ROOT_PACKAGES=(
+	base-files base-passwd bash busybox-static coreutils cpio dash diffutils
+	e2fsprogs findutils gcc grep kmod libc-bin libc6-dev libjson-c-dev
+	libzstd-dev linux-headers-amd64 linux-image-amd64 linux-perf make mawk mount
+	qemu-system-x86 sed tar util-linux zstd
+)
 
 # Run a command as root: the real one, or that of a user namespace.
 rig_as_root()
@@ -95,6 +104,43 @@ rig_base_root()
 	rig_cached "base-$1-$(rig_key "${packages[@]}")" \
 		"making a Debian $1 root (about a minute)" \
 		rig_make_base "$1" "${packages[*]}"
+}
+
+# Unpacking takes a third of the time of installing. Of all that the packages'
+# scripts would do, the tour needs only these steps.
+rig_make_tour_root()
+{
+	local packages=$1 root=$2
+
+	rig_remove "$root" &&
+		rig_as_root mmdebstrap --mode=unshare --variant=extract \
+			--include="$packages" --aptopt='Acquire::Retries "3"' \
+			trixie "$root" || return
+	# shellcheck disable=SC2016 # for the inner shell
+	rig_enter --bind "$root" sh -ec '
+		mkdir -p /mnt /media
+		cp /usr/share/base-passwd/passwd.master /etc/passwd
+		cp /usr/share/base-passwd/group.master /etc/group
+		ln -s mawk /usr/bin/awk
+		ln -s gcc /usr/bin/cc
+		# Reading every module would take depmod ten seconds.
+		cd "/lib/modules/$1/kernel"
+		find . -type f ! -path "./drivers/acpi/nfit/*" ! -path "./drivers/nvdimm/*" \
+			! -path "./drivers/dax/*" ! -path "./fs/ext4/*" ! -path "./fs/jbd2/*" \
+			! -name "mbcache.*" ! -name "crc*" -delete
+		depmod "$1"' - "$(rig_release "$root")"
+}
+
+# rig_tour_root: print the path of the one root that a first tour needs. It has
+# Linux 6.12 and Debian's QEMU, but no apt, and only the modules that boot it.
+rig_tour_root()
+{
+	local packages="$RIG_TOUR_PACKAGES ${RIG_TOUR_ROOT_PACKAGES[*]}"
+
+	rig_need_host_tools
+	rig_cached "tour-$(rig_key "$packages")" \
+		"unpacking Linux 6.12, perf, QEMU and Redis (under a minute)" \
+		rig_make_tour_root "$packages"
 }
 
 # rig_add_backports ROOT
