@@ -15,7 +15,7 @@
 #include <linux/file.h>
 #include <linux/fs.h>
 #include <linux/module.h>
-#include <linux/mutex.h>
+#include <linux/sched/prio.h>
 #include <linux/sched/signal.h>
 
 #include "resume.h"
@@ -26,24 +26,39 @@
  */
 #define MAX_RT_WAITS 8
 
-/* The probe takes it with xchg(). Everything else is under spare_lock. */
+/* In a file's private_data. One that is freed unused has neither. */
+#define REQUESTED	BIT(0)
+#define DELAYS_RT_TASK	BIT(1)
+
+/* No lock guards these: the poller must not wait for a reader's allocation. */
 static struct file *spare_file;
 static bool wants_spare;
-static DEFINE_MUTEX(spare_lock);
 
 static const struct file_operations zenpmu_resume_fops;
+
+static void zenpmu_resume_free_spare(void)
+{
+	struct file *file = xchg(&spare_file, NULL);
+
+	if (file)
+		fput(file);
+}
 
 static void zenpmu_resume_refill(void)
 {
 	struct file *file;
 
-	lockdep_assert_held(&spare_lock);
-	if (!wants_spare || READ_ONCE(spare_file))
+	if (!READ_ONCE(wants_spare) || READ_ONCE(spare_file))
 		return;
 	file = anon_inode_getfile("[zenpmu]", &zenpmu_resume_fops, NULL,
 				  O_RDONLY);
-	/* Pairs with the xchg() in zenpmu_resume_request(). */
-	smp_store_release(&spare_file, IS_ERR(file) ? NULL : file);
+	if (IS_ERR(file))
+		return;
+	/* Either zenpmu_resume_set() finds our file, or we see its change. */
+	if (cmpxchg(&spare_file, NULL, file))
+		fput(file);
+	else if (!READ_ONCE(wants_spare))
+		zenpmu_resume_free_spare();
 }
 
 static void zenpmu_resume_run(struct zenpmu_timeslice *slice)
@@ -63,21 +78,20 @@ static void zenpmu_resume_run(struct zenpmu_timeslice *slice)
 
 static int zenpmu_resume_release(struct inode *inode, struct file *file)
 {
+	unsigned long request = (unsigned long)file->private_data;
 	struct zenpmu_timeslice slice = {
-		.delays_rt_task = file->private_data,
+		.delays_rt_task = request & DELAYS_RT_TASK,
 		.over = true,
 	};
 	unsigned int rt_waits = 0;
 	long spent = 0;
 
-	/* A worker that frees the spare, or a reader that has exited. */
-	if (!current->mm)
+	/* A reader that has exited has no mm. */
+	if (!(request & REQUESTED) || !current->mm)
 		return 0;
 
 	/* The reader's next call may come before the poller does. */
-	mutex_lock(&spare_lock);
 	zenpmu_resume_refill();
-	mutex_unlock(&spare_lock);
 
 	while (slice.over && spent < ZENPMU_MAX_SLICE &&
 	       !fatal_signal_pending(current)) {
@@ -101,25 +115,27 @@ static const struct file_operations zenpmu_resume_fops = {
 
 void zenpmu_resume_request(const struct zenpmu_timeslice *slice)
 {
-	struct file *file = xchg(&spare_file, NULL);
+	unsigned long request = REQUESTED;
+	struct file *file;
 
+	if (slice->delays_rt_task) {
+		/* It may be any thread of the reader, and must not be made to sleep. */
+		if (current->prio < MAX_RT_PRIO)
+			return;
+		request |= DELAYS_RT_TASK;
+	}
+	file = xchg(&spare_file, NULL);
 	if (!file)
 		return;
-	file->private_data = (void *)(long)slice->delays_rt_task;
+	file->private_data = (void *)request;
 	fput(file);
 }
 
 void zenpmu_resume_set(bool on)
 {
-	struct file *file = NULL;
-
-	mutex_lock(&spare_lock);
-	wants_spare = on;
+	WRITE_ONCE(wants_spare, on);
 	if (on)
 		zenpmu_resume_refill();
 	else
-		file = xchg(&spare_file, NULL);
-	mutex_unlock(&spare_lock);
-	if (file)
-		fput(file);
+		zenpmu_resume_free_spare();
 }
