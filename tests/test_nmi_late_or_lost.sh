@@ -5,6 +5,7 @@
 # also: 6.1 latest zen2 legacy
 . "$(dirname "$0")/lib/driver.sh"
 
-plan 11
-run_checks sample_nmis late lost lost_before_idle all_lost within_read
+plan 13
+run_checks sample_nmis late lost lost_before_idle lost_with_kernel all_lost \
+	within_read
 finish

@@ -283,9 +283,10 @@ void zenpmu_watch_finish(void)
 /*
  * A sampler that is past its period and has not been reloaded may have lost its
  * NMI. A sample from here would blame whatever runs now, even the idle loop. So
- * the sampler is restarted to overflow at its next event, and that NMI's sample
- * takes the weight. Only if that is lost too does the stop deliver it. If an NMI
- * is merely late, the stop takes the counter from it, so there is one sample.
+ * a user-only sampler is restarted to overflow at its next event, and that NMI's
+ * sample takes the weight. Any other would overflow in this very function. For
+ * those, and if the second NMI is lost too, the stop delivers the sample. If an
+ * NMI is merely late, the stop takes the counter from it, so there is one sample.
  */
 static void zenpmu_watch_recover_overflow(struct perf_event *event)
 {
@@ -294,7 +295,8 @@ static void zenpmu_watch_recover_overflow(struct perf_event *event)
 
 	if (!zenpmu_has_overflowed(ze, now))
 		return;
-	if (READ_ONCE(ze->retry) == ZENPMU_RETRY_NONE)
+	if (event->attr.exclude_kernel &&
+	    READ_ONCE(ze->retry) == ZENPMU_RETRY_NONE)
 		WRITE_ONCE(ze->retry, ZENPMU_RETRY_WANTED);
 	event->pmu->stop(event, PERF_EF_UPDATE);
 	event->pmu->start(event, PERF_EF_RELOAD);

@@ -66,8 +66,8 @@ static bool zenpmu_sampler_accept(struct perf_event *event, u64 weight,
  * more event. Only a user-only counter stands still until the core can take it:
  * any other would raise one NMI after another.
  */
-static noinline void zenpmu_sampler_retry(struct zenpmu_cpu *cpu,
-					  struct perf_event *event)
+static noinline void zenpmu_sampler_hasten_signal(struct zenpmu_cpu *cpu,
+						  struct perf_event *event)
 {
 	struct zenpmu_event *ze = zenpmu_event(event);
 	u64 now;
@@ -92,12 +92,16 @@ bool zenpmu_sampler_serve(struct zenpmu_cpu *cpu, struct perf_event *event,
 	/* Before the reload, or it might wipe out the next overflow's bit. */
 	zenpmu_regs_clear_overflows(ze->counter->slots);
 	ze->unfinished += now - ze->armed_at;
-	WRITE_ONCE(ze->retry, ZENPMU_RETRY_NONE);
+	if (unlikely(ze->retry)) {
+		zenpmu_ledger_add(&ze->ledger, ZENPMU_RECOVERED,
+				  ze->retry == ZENPMU_RETRY_ARMED);
+		WRITE_ONCE(ze->retry, ZENPMU_RETRY_NONE);
+	}
 	weight = zenpmu_sampler_take_weight(event, tsc);
 	zenpmu_sampler_arm(cpu, event, now);
 
 	if (unlikely(!zenpmu_sampler_accept(event, weight, regs)))
-		zenpmu_sampler_retry(cpu, event);
+		zenpmu_sampler_hasten_signal(cpu, event);
 	if (unlikely(event->pending_disable))
 		event->pmu->stop(event, PERF_EF_UPDATE);
 	return true;
@@ -162,14 +166,12 @@ static bool zenpmu_sampler_disarm(struct zenpmu_cpu *cpu,
 }
 
 /* Delivers what no NMI has, unless the slow check wants one more try. */
-static noinline void zenpmu_sampler_recover(struct perf_event *event,
-					    bool overflowed)
+static noinline void zenpmu_sampler_recover(struct perf_event *event)
 {
 	struct zenpmu_event *ze = zenpmu_event(event);
 
 	if (ze->retry == ZENPMU_RETRY_WANTED) {
 		ze->retry = ZENPMU_RETRY_ARMED;
-		zenpmu_ledger_add(&ze->ledger, ZENPMU_RECOVERED, overflowed);
 		return;
 	}
 	ze->retry = ZENPMU_RETRY_NONE;
@@ -186,7 +188,7 @@ void zenpmu_sampler_stop(struct zenpmu_cpu *cpu, struct perf_event *event)
 		zenpmu_regs_clear_overflows(ze->counter->slots);
 	/* The NMI stops us at IOC_REFRESH's limit: wait for the next. */
 	if (unlikely(overflowed || ze->retry) && !in_nmi())
-		zenpmu_sampler_recover(event, overflowed);
+		zenpmu_sampler_recover(event);
 	/* Last: the core runs no BPF program for a stopped event. */
 	WRITE_ONCE(event->hw.state, PERF_HES_STOPPED | PERF_HES_UPTODATE);
 }

@@ -166,11 +166,31 @@ static void lost_before_idle(void)
 	sampler_close(&sampler);
 }
 
+/* Its next event would be the check's own, so it gets what the check interrupted. */
+static void lost_with_kernel(void)
+{
+	struct perf_event_attr attr = usual_attr();
+	struct record sample = {};
+	struct sampler sampler;
+
+	attr.exclude_kernel = 0;
+	sampler = sampler_open(&attr, -1, 0, 1, ROOMY_PAGES);
+	model_set(MODEL_LOSE_NEXT, 1);
+	event_enable(sampler.fd);
+	spin(300000000);
+	event_disable(sampler.fd);
+	sampler_next(&sampler, &sample);
+	check(sample.period > usual_period() && (int64_t)sample.ip > 0,
+	      "lost: with the kernel counted too, its sample is of the busy loop");
+	sampler_close(&sampler);
+}
+
 /* The check gets no answer to its second try either. */
 static void all_lost(void)
 {
 	struct perf_event_attr attr = usual_attr();
 	struct sampler sampler = sampler_open(&attr, -1, 0, 1, ROOMY_PAGES);
+	uint64_t recovered = ledger("recovered");
 
 	model_set(MODEL_LOSE_EVERY, 1);
 	event_enable(sampler.fd);
@@ -181,6 +201,8 @@ static void all_lost(void)
 	model_set(MODEL_LOSE_EVERY, 0);
 	sampler_collect(&sampler);
 	check_periods_add_up(&sampler, "all lost: the periods add up");
+	check_eq(sampler.seen.samples, ledger("recovered") - recovered,
+		 "all lost: each sample is booked as recovered once");
 	sampler_close(&sampler);
 }
 
@@ -438,6 +460,7 @@ int main(int argc, char **argv)
 		{ "late", late_nmi },
 		{ "lost", lost_nmi },
 		{ "lost_before_idle", lost_before_idle },
+		{ "lost_with_kernel", lost_with_kernel },
 		{ "all_lost", all_lost },
 		{ "claims", claims },
 		{ "after_selftest", after_selftest },
