@@ -170,7 +170,10 @@ static void keeps_rdpmc(void)
 
 static struct tally *users_tally;
 
-/* Half of the time goes to system calls, and nobody reads meanwhile. */
+/*
+ * Half of the time goes to system calls, and nobody reads meanwhile. A loop of
+ * one length could fall into step with the clock, and be sampled in one place.
+ */
 static void sample_clock_as_user(void)
 {
 	struct perf_event_attr attr =
@@ -190,7 +193,7 @@ static void sample_clock_as_user(void)
 	ring = ring_map(fd, PAGES);
 	event_enable(fd);
 	for (int i = 0; i < WORK / 300; i++) {
-		spin(300);
+		spin(100 + random() % 400);
 		getppid();
 	}
 	read_all(fd, ring, users_tally);
