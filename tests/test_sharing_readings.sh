@@ -7,7 +7,8 @@
 . "$(dirname "$0")/lib/owner.sh"
 
 ! has_shared_context || skip_all "the core tells only cpu where a switch begins"
-plan 5
+plan 6
 own_counters
-run_checks count_readings cgroup_switch equal_groups parts no_gap wider_group
+run_checks count_readings cgroup_switch equal_groups parts no_gap software_leader \
+	wider_group
 finish

@@ -141,7 +141,10 @@ static __always_inline u64 zenpmu_counter_update(struct perf_event *event,
 		 local64_cmpxchg(&event->hw.prev_count, prev, now) != prev);
 
 	zenpmu_counter_credit(event, now - prev);
-	if (use != ZENPMU_COUNTING)
+	/* It would count twice what came after an earlier reading, if it started there. */
+	if (use == ZENPMU_COUNTING)
+		WRITE_ONCE(ze->counter->reading, 0);
+	else
 		zenpmu_ledger_add(&ze->ledger, ZENPMU_COUNTED, now - prev);
 	return now;
 }

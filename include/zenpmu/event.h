@@ -5,7 +5,7 @@
 
 #include <linux/perf_event.h>
 
-/* Open events on our own counters that have attr.exclusive. */
+/* Open events on our own counters whose group leader has attr.exclusive. */
 extern atomic_t zenpmu_nr_exclusive;
 
 int zenpmu_event_init(struct perf_event *event);

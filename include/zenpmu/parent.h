@@ -79,6 +79,7 @@ struct zenpmu_event {
 	struct zenpmu_counter *counter;	/* from add to del */
 	struct zenpmu_parent *parent;
 	struct list_head instance_entry;
+	bool in_exclusive_group;	/* it counts in zenpmu_nr_exclusive */
 	bool holds_rotation;		/* for the hold_resident knob */
 	struct zenpmu_slices slices;
 

@@ -21,11 +21,10 @@ atomic_t zenpmu_nr_exclusive __read_mostly;
 
 static void zenpmu_event_destroy(struct perf_event *event)
 {
-	if (!event->parent) {
-		if (event->attr.exclusive)
-			atomic_dec(&zenpmu_nr_exclusive);
+	if (zenpmu_event(event)->in_exclusive_group)
+		atomic_dec(&zenpmu_nr_exclusive);
+	if (!event->parent)
 		zenpmu_claim_put();
-	}
 	zenpmu_untrack_event(event);
 }
 
@@ -70,8 +69,10 @@ static int zenpmu_event_open_own(struct perf_event *event, u64 config,
 	}
 	if (is_sampling_event(event))
 		zenpmu_bpf_prepare(event);
-	if (event->attr.exclusive)
+	if (event->group_leader->attr.exclusive) {
+		zenpmu_event(event)->in_exclusive_group = true;
 		atomic_inc(&zenpmu_nr_exclusive);
+	}
 	event->destroy = zenpmu_event_destroy;
 	zenpmu_event_pin_module(event);
 	return 0;

@@ -218,6 +218,33 @@ static void no_gap(void)
 	close(cpu);
 }
 
+/* Its member stops by itself, after the reading that the other event has taken. */
+static void software_leader(void)
+{
+	struct perf_event_attr attr = counting_attr("software", PERF_COUNT_SW_DUMMY);
+	int plain, leader, member;
+	uint64_t most, count;
+
+	open_group_in(BOTH, &plain, 1);
+	attr.disabled = 0;
+	leader = open_in(BOTH, attr, -1);
+	attr = counting_attr("zenpmu", EV_INSTRUCTIONS);
+	attr.disabled = 0;
+	member = open_in(BOTH, attr, leader);
+	enter_cgroups();
+	most = retired();
+	count = event_count(member);
+	round_trips();
+	count = event_count(member) - count;
+	most = retired() - most;
+	check_range(most / 2, most, count,
+		    "a software event's group counts no instruction twice");
+	leave_cgroups();
+	close(member);
+	close(leader);
+	close(plain);
+}
+
 /* The partner's reading has only the first of our counters. */
 static void wider_group(void)
 {
@@ -315,6 +342,7 @@ int main(int argc, char **argv)
 		{ "equal_groups", equal_groups },
 		{ "parts", parts },
 		{ "no_gap", no_gap },
+		{ "software_leader", software_leader },
 		{ "wider_group", wider_group },
 		{ "no_room", no_room },
 		{ "not_alone", not_alone },
