@@ -2,6 +2,7 @@
 # SPDX-License-Identifier: GPL-2.0
 # title: Groups that change places share one reading, and lose nothing between
 # runs: rig-only
+# module: test_knobs=0
 # also: latest
 . "$(dirname "$0")/lib/driver.sh"
 . "$(dirname "$0")/lib/owner.sh"

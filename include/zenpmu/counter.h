@@ -86,8 +86,8 @@ static __always_inline u64 zenpmu_counter_new_reading(struct zenpmu_cpu *cpu)
 static __always_inline u64 zenpmu_counter_value_in(struct zenpmu_counter *c,
 						   u64 reading)
 {
-	if (c->reading == reading)
-		return c->base + c->bias;
+	if (unlikely(c->reading == reading))
+		return READ_ONCE(c->base) + READ_ONCE(c->bias);
 	c->reading = reading;
 	return zenpmu_counter_fold(c);
 }
@@ -162,7 +162,7 @@ static __always_inline void zenpmu_counter_update_to(struct perf_event *event,
 		prev = local64_read(&event->hw.prev_count);
 		if (unlikely((s64)(value - prev) < 0))
 			return;
-	} while (local64_cmpxchg(&event->hw.prev_count, prev, value) != prev);
+	} while (unlikely(local64_cmpxchg(&event->hw.prev_count, prev, value) != prev));
 
 	zenpmu_counter_credit(event, value - prev);
 }
@@ -172,7 +172,7 @@ void zenpmu_counter_program(struct zenpmu_cpu *cpu, struct zenpmu_counter *c);
 static __always_inline void zenpmu_counter_run(struct zenpmu_cpu *cpu,
 					       struct zenpmu_counter *c)
 {
-	if (!c->programmed)
+	if (unlikely(!c->programmed))
 		zenpmu_counter_program(cpu, c);
 }
 
@@ -187,11 +187,52 @@ struct zenpmu_counter *zenpmu_counter_find(struct zenpmu_cpu *cpu,
 void zenpmu_counter_put_sampler(struct zenpmu_cpu *cpu,
 				struct zenpmu_counter *c);
 
-/* Most often an event finds its last counter as it left it. */
-static __always_inline bool zenpmu_counter_suits(const struct zenpmu_counter *c,
-						 const struct perf_event *event)
+static __always_inline struct zenpmu_counter *
+zenpmu_counter_with_key(struct zenpmu_cpu *cpu, u64 key)
 {
-	return c->key == event->hw.config && !c->sampler;
+	unsigned int i;
+
+	/* A rotation asks this for every event, mostly in vain. */
+#pragma GCC unroll 6
+	for (i = 0; i < ZENPMU_MAX_COUNTERS; i++) {
+		if (cpu->counter[i].key == key)
+			return &cpu->counter[i];
+	}
+	return NULL;
+}
+
+static __always_inline bool zenpmu_counter_is_of_pair(const struct zenpmu_counter *c)
+{
+	return c->key == ZENPMU_CTL_MERGE || zenpmu_regs_is_pair(c->key);
+}
+
+static __always_inline void zenpmu_counter_change_key(struct zenpmu_counter *c,
+						      u64 key)
+{
+	c->key = key;
+	c->programmed = false;
+	c->reading = 0;
+}
+
+/*
+ * A short cut for zenpmu_counter_find(): can @event have @c, its last counter?
+ * After a switch it finds that as it left it. After a rotation every counter has
+ * another group's key, and one is as good as the next.
+ */
+static __always_inline bool zenpmu_counter_take_back(struct zenpmu_cpu *cpu,
+						     struct zenpmu_counter *c,
+						     struct perf_event *event)
+{
+	u64 key = event->hw.config;
+
+	if (likely(c->key == key))
+		return likely(!c->sampler);
+	if (c->users || !c->key || zenpmu_counter_is_of_pair(c) ||
+	    is_sampling_event(event) || zenpmu_regs_is_pair(key) ||
+	    cpu->keyed != zenpmu_regs_usable() || zenpmu_counter_with_key(cpu, key))
+		return false;
+	zenpmu_counter_change_key(c, key);
+	return true;
 }
 
 static __always_inline void zenpmu_counter_get(struct zenpmu_cpu *cpu,
@@ -208,8 +249,6 @@ static __always_inline void zenpmu_counter_put(struct zenpmu_cpu *cpu,
 		return;
 	cpu->used &= ~c->slots;
 	c->recent = true;
-	if (unlikely(c->sampler))
-		zenpmu_counter_put_sampler(cpu, c);
 }
 
 void zenpmu_counter_halt(struct zenpmu_cpu *cpu, struct zenpmu_counter *c);

@@ -107,12 +107,16 @@ static inline int zenpmu_regs_write_ctr(unsigned int idx, u64 raw)
 	return wrmsrq_safe(zenpmu_regs_ctr_msr(idx), raw);
 }
 
+static inline int zenpmu_regs_write_ctl(unsigned int idx, u64 ctl)
+{
+	return wrmsrq_safe(zenpmu_regs_ctl_msr(idx), ctl);
+}
+
 static inline int zenpmu_regs_write_global(u32 msr, u64 value)
 {
 	return zenpmu_hw.has_globals ? wrmsrq_safe(msr, value) : 0;
 }
 
-int zenpmu_regs_write_ctl(unsigned int idx, u64 ctl);
 bool zenpmu_regs_ctl_holds(unsigned int idx, u64 ctl, u64 ignored);
 
 /* Without PerfMonV2 these act as if every counter were on and overflowed. */

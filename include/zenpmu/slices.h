@@ -28,8 +28,37 @@ static __always_inline u64 zenpmu_time_waited(const struct perf_event *event)
 }
 
 /* Ends the present slice and the gap after it. @event must be stopped. */
-void zenpmu_slices_finish(struct zenpmu_slices *slices,
-			  const struct perf_event *event);
+static __always_inline void zenpmu_slices_finish(struct zenpmu_slices *slices,
+						 const struct perf_event *event)
+{
+	struct zenpmu_slice_sums *finished = &slices->finished;
+	u64 time = event->total_time_running - slices->ran;
+	u64 gap = zenpmu_time_waited(event) - slices->waited;
+
+	slices->ran += time;
+	slices->waited += gap;
+	/*
+	 * With inherit_stat the core swaps an event's times with another task's
+	 * at a switch, so their differences are not slices.
+	 */
+	if (event->attr.inherit_stat)
+		return;
+
+	/*
+	 * A reader spins while the count is odd, so it must not preempt us.
+	 * From add, interrupts are off. From destroy, we hold parent->lock,
+	 * which readers take too.
+	 */
+	raw_write_seqcount_begin(&slices->seq);
+	finished->longest_gap = max(finished->longest_gap, gap);
+	/* An event that has to wait for its first turn begins with a gap. */
+	if (time) {
+		zenpmu_slice_sums_add(finished, local64_read(&slices->events),
+				      time);
+		local64_set(&slices->events, 0);
+	}
+	raw_write_seqcount_end(&slices->seq);
+}
 
 /* From add, where the core has just brought the times up to date. */
 static __always_inline void zenpmu_slices_resume(struct zenpmu_slices *slices,

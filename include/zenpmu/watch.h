@@ -35,10 +35,15 @@ void zenpmu_watch_stop(void);
 /* After the last event: checks for faults once more, and then stops. */
 void zenpmu_watch_finish(void);
 
+static __always_inline bool zenpmu_watch_is_running(void)
+{
+	return __this_cpu_read(zenpmu_watches.running);
+}
+
 /* From add, before the event takes a counter. */
 static __always_inline void zenpmu_watch_before_get(void)
 {
-	if (unlikely(!__this_cpu_read(zenpmu_watches.running)))
+	if (unlikely(!zenpmu_watch_is_running()))
 		zenpmu_watch_start();
 }
 

@@ -8,9 +8,7 @@ DEFINE_PER_CPU_ALIGNED(struct zenpmu_cpu, zenpmu_cpus);
 
 static void zenpmu_counter_set_key(struct zenpmu_counter *c, u64 key)
 {
-	c->key = key;
-	c->programmed = false;
-	c->reading = 0;
+	zenpmu_counter_change_key(c, key);
 	c->slots = (zenpmu_regs_is_pair(key) ? 3UL : 1UL) << c->idx;
 }
 
@@ -172,11 +170,7 @@ zenpmu_counter_assign(struct zenpmu_cpu *cpu, struct zenpmu_counter *c,
 	return c;
 }
 
-/*
- * This and zenpmu_counter_assign_pair() are out of line so that the common path
- * of zenpmu_counter_find(), which each rotation takes, need not save registers.
- */
-static noinline struct zenpmu_counter *
+static struct zenpmu_counter *
 zenpmu_counter_assign_cleared(struct zenpmu_cpu *cpu, struct zenpmu_counter *c,
 			      struct perf_event *event)
 {
@@ -189,7 +183,7 @@ zenpmu_counter_assign_cleared(struct zenpmu_cpu *cpu, struct zenpmu_counter *c,
  * Any two free slots will do, since a neighbour can move over. So a group fits
  * whenever enough counters are free, and validation need only count.
  */
-static noinline struct zenpmu_counter *
+static struct zenpmu_counter *
 zenpmu_counter_assign_pair(struct zenpmu_cpu *cpu, unsigned long free,
 			   struct perf_event *event)
 {
@@ -209,20 +203,6 @@ zenpmu_counter_assign_pair(struct zenpmu_cpu *cpu, unsigned long free,
 	zenpmu_counter_assign_cleared(cpu, cpu->slot[even], event);
 	zenpmu_counter_set_key(cpu->slot[even + 1], ZENPMU_CTL_MERGE);
 	return cpu->slot[even];
-}
-
-static struct zenpmu_counter *zenpmu_counter_with_key(struct zenpmu_cpu *cpu,
-						      u64 key)
-{
-	unsigned int i;
-
-	/* A rotation asks this for every event, mostly in vain. */
-#pragma GCC unroll 6
-	for (i = 0; i < ZENPMU_MAX_COUNTERS; i++) {
-		if (cpu->counter[i].key == key)
-			return &cpu->counter[i];
-	}
-	return NULL;
 }
 
 /* A counter for @event, not yet running if it is new; NULL if none is free. */
@@ -250,8 +230,7 @@ struct zenpmu_counter *zenpmu_counter_find(struct zenpmu_cpu *cpu,
 	 * be wanted again by its task.
 	 */
 	c = cpu->slot[__fls((free & ~cpu->keyed) ?: free)];
-	if (sampling || c->key == ZENPMU_CTL_MERGE ||
-	    zenpmu_regs_is_pair(c->key))
+	if (sampling || zenpmu_counter_is_of_pair(c))
 		return zenpmu_counter_assign_cleared(cpu, c, event);
 	/*
 	 * Between counting events the counter need not stop, since each takes

@@ -7,11 +7,6 @@
 
 struct zenpmu_hw zenpmu_hw __read_mostly;
 
-int zenpmu_regs_write_ctl(unsigned int idx, u64 ctl)
-{
-	return wrmsrq_safe(zenpmu_regs_ctl_msr(idx), ctl);
-}
-
 bool zenpmu_regs_ctl_holds(unsigned int idx, u64 ctl, u64 ignored)
 {
 	u64 found;

@@ -176,7 +176,23 @@ static noinline void zenpmu_pmu_start_group(struct perf_event *leader)
 	} while (event != leader);
 }
 
-static int zenpmu_pmu_add(struct perf_event *event, int flags)
+static __always_inline void zenpmu_pmu_allocate(struct zenpmu_cpu *cpu,
+						struct perf_event *event,
+						struct zenpmu_counter *c)
+{
+	zenpmu_counter_get(cpu, c);
+	WRITE_ONCE(zenpmu_event(event)->counter, c);
+}
+
+static __always_inline int zenpmu_pmu_finish_add(struct perf_event *event,
+						 int flags)
+{
+	if (zenpmu_pmu_completes_group(event) && flags & PERF_EF_START)
+		zenpmu_pmu_start_group(event->group_leader);
+	return 0;
+}
+
+static noinline int zenpmu_pmu_add_slow(struct perf_event *event, int flags)
 {
 	struct zenpmu_cpu *cpu = this_cpu_ptr(&zenpmu_cpus);
 	struct zenpmu_counter *c;
@@ -190,27 +206,40 @@ static int zenpmu_pmu_add(struct perf_event *event, int flags)
 
 	zenpmu_watch_before_get();
 	c = cpu->slot[event->hw.idx];
-	if (unlikely(!zenpmu_counter_suits(c, event))) {
+	if (!zenpmu_counter_take_back(cpu, c, event))
 		c = zenpmu_counter_find(cpu, event);
-		if (!c) {
-			zenpmu_mux_vary(event->pmu);
-			goto refuse;
-		}
+	if (!c) {
+		zenpmu_mux_vary(event->pmu);
+		goto refuse;
 	}
-	zenpmu_counter_get(cpu, c);
-	WRITE_ONCE(zenpmu_event(event)->counter, c);
+	zenpmu_pmu_allocate(cpu, event, c);
 	zenpmu_log("allocate", event, c->idx);
-
 	if (zenpmu_knobs_present())
 		zenpmu_knob_sched_add(event);
-	if (zenpmu_pmu_completes_group(event) && flags & PERF_EF_START)
-		zenpmu_pmu_start_group(event->group_leader);
-	return 0;
+	return zenpmu_pmu_finish_add(event, flags);
 
 refuse:
 	/* The core disables a pinned group now; see zenpmu_pmu_disable(). */
 	zenpmu_counter_end_reuse();
 	return -EAGAIN;
+}
+
+static __always_inline bool zenpmu_pmu_is_debugged(void)
+{
+	return zenpmu_log_is_on() || zenpmu_knobs_present();
+}
+
+/* At a switch or a rotation, a counting event gets its last counter back. */
+static int zenpmu_pmu_add(struct perf_event *event, int flags)
+{
+	struct zenpmu_cpu *cpu = this_cpu_ptr(&zenpmu_cpus);
+	struct zenpmu_counter *c = cpu->slot[event->hw.idx];
+
+	if (zenpmu_pmu_is_debugged() || unlikely(!zenpmu_watch_is_running()) ||
+	    !zenpmu_counter_take_back(cpu, c, event))
+		return zenpmu_pmu_add_slow(event, flags);
+	zenpmu_pmu_allocate(cpu, event, c);
+	return zenpmu_pmu_finish_add(event, flags);
 }
 
 /*
@@ -249,18 +278,26 @@ static noinline void zenpmu_pmu_evict_sampler(struct perf_event *event)
 		zenpmu_counter_end_reuse();
 }
 
-static __always_inline void zenpmu_pmu_release(struct perf_event *event)
+static __always_inline void zenpmu_pmu_release(struct perf_event *event,
+					       bool sampling)
 {
-	struct zenpmu_counter *c;
+	struct zenpmu_cpu *cpu = this_cpu_ptr(&zenpmu_cpus);
+	struct zenpmu_counter *c = zenpmu_event(event)->counter;
 
-	zenpmu_log("release", event, zenpmu_event(event)->counter->idx);
-	c = zenpmu_event(event)->counter;
 	WRITE_ONCE(zenpmu_event(event)->counter, NULL);
-	zenpmu_counter_put(this_cpu_ptr(&zenpmu_cpus), c);
+	zenpmu_counter_put(cpu, c);
+	if (sampling)
+		zenpmu_counter_put_sampler(cpu, c);
 	zenpmu_watch_after_put();
 }
 
-static void zenpmu_pmu_del(struct perf_event *event, int flags)
+static __always_inline bool zenpmu_pmu_was_read(struct perf_event *event)
+{
+	return !is_sampling_event(event) &&
+	       event->group_leader == __this_cpu_read(zenpmu_cpus.read_together);
+}
+
+static noinline void zenpmu_pmu_del_slow(struct perf_event *event)
 {
 	if (zenpmu_knobs_present()) {
 		if (zenpmu_knob_sched_is_dummy(event))
@@ -270,16 +307,29 @@ static void zenpmu_pmu_del(struct perf_event *event, int flags)
 
 	if (event == event->group_leader)
 		zenpmu_pmu_read_group(event);
-	if (unlikely(is_sampling_event(event)))
-		zenpmu_pmu_evict_sampler(event);
-	else if (likely(event->group_leader ==
-			__this_cpu_read(zenpmu_cpus.read_together)))
+	if (zenpmu_pmu_was_read(event))
 		zenpmu_pmu_mark_stopped(event);
+	else if (is_sampling_event(event))
+		zenpmu_pmu_evict_sampler(event);
 	else
 		zenpmu_pmu_stop(event, PERF_EF_UPDATE);
 
-	zenpmu_pmu_release(event);
+	zenpmu_log("release", event, zenpmu_event(event)->counter->idx);
+	zenpmu_pmu_release(event, is_sampling_event(event));
 	zenpmu_pmu_update_userpage(event);
+}
+
+/* Most events are members whose leader's del has read them. */
+static void zenpmu_pmu_del(struct perf_event *event, int flags)
+{
+	if (zenpmu_pmu_is_debugged() ||
+	    unlikely(event == event->group_leader ||
+		     !zenpmu_pmu_was_read(event) || data_race(event->rb))) {
+		zenpmu_pmu_del_slow(event);
+		return;
+	}
+	WRITE_ONCE(event->hw.state, PERF_HES_STOPPED | PERF_HES_UPTODATE);
+	zenpmu_pmu_release(event, false);
 }
 
 /*
