@@ -69,7 +69,7 @@ fresh_clone "$clone"
 version=$(source_version "$clone")
 split_page guide/install
 
-ktap_plan 17
+ktap_plan 18
 test_refusals
 check "dkms installs from the checkout" in_root dkms install "$clone" -k "$RELEASE"
 check_modprobe "modprobe loads it" "$version"
@@ -77,4 +77,5 @@ test_module_upgrade
 run_block_in_clone "$REMOVE_BLOCK" "$clone"
 check_step "the guide's uninstall succeeds" "$REMOVE_BLOCK" "zenpmu is removed"
 check_empty "nothing is left" "$(leftovers)"
+check_shown_outputs "$INSTALL_BLOCK" "$REMOVE_BLOCK"
 ktap_finish

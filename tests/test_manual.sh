@@ -105,13 +105,15 @@ for page in $(grep -Po '^\|.*\(docs/\Kguide/[a-z-]+' "$CHECKOUT/README.md") \
 	[[ $page == guide/troubleshooting ]] || split_page "$page"
 done
 cp "$TMP/$COMPILE.c" "$TMP/profiler.c"
+# The README shows the tour's output only after its second command.
+mv "$TMP/$TESTS.text" "$TMP/$TOUR.text"
 ln -s "$CHECKOUT/scripts" "$TMP"
 in_test_dkms=("$INSTALL_BLOCK" "$REMOVE_BLOCK" on-your-own-host-1)
 printf '%s\n' "${in_test_dkms[@]}" $TOUR $TESTS $DRAW $COMPILE |
 	grep -vxFf - "$TMP/blocks" >"$TMP/guest-blocks"
 use_kernel 6.12
 
-ktap_plan 29
+ktap_plan 28
 cd "$TMP" || exit
 run_block_in_root $COMPILE
 check "a guest follows the pages" \

@@ -163,6 +163,7 @@ test_first_boot() {
 		"$(tr -d : <"$TMP/the-key-is-rejected-1.out" |
 			sed 's/^serial=//' | uniq -d | grep -Ec '^[0-9A-F]{16,}$')"
 	check_every_block_ran
+	check_shown_outputs
 }
 
 test_upgrades() {
@@ -183,7 +184,7 @@ clone_from_url || bail "cannot clone"
 version=$(source_version "$clone")
 split_page guide/troubleshooting
 
-ktap_plan 34
+ktap_plan 35
 use_kernel "$kernel" "$PACKAGER_PACKAGES"
 test_build
 use_kernel "$kernel"

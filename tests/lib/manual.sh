@@ -81,14 +81,17 @@ words() {
 		grep -Eo '\b[A-Za-z_]{2,}\b' | sort -u
 }
 
-# What the page shows after a block must be a part of what that block printed.
+# check_shown_outputs [BLOCK]...: what the page shows after a block must be a part
+# of what that block printed. By default this checks every block.
 check_shown_outputs() {
-	local shown
+	local shown=("$TMP"/*.text) text
+
+	((!$#)) || shown=("${@/#/"$TMP/"}")
 
 	check_empty "each output on the page is that of its command" "$(
-		for shown in "$TMP"/*.text; do
-			comm -23 <(words "$shown") <(words "${shown%.text}.out") |
-				sed "s/^/${shown##*/}: /"
+		for text in "${shown[@]%.text}"; do
+			comm -23 <(words "$text.text") <(words "$text.out") |
+				sed "s/^/${text##*/}: /"
 		done 2>&1
 	)"
 }
