@@ -311,14 +311,19 @@ static void not_alone(void)
 	lose_pinned_event(1, true, "an exclusive event's finding company");
 }
 
-/* Its NMI is lost, so the overflow is delivered as the switch stops it. */
+/*
+ * Its NMI is lost, so the overflow is delivered as the switch stops it. Some
+ * kernels warn if that leaves no cgroup event of any PMU, so one stays.
+ */
 static void at_limit(void)
 {
 	struct perf_event_attr attr =
 		sampling_attr("zenpmu", EV_INSTRUCTIONS, TURN);
+	int fd, staying;
 	uint64_t before;
-	int fd;
 
+	staying = open_in(MINE, counting_attr("software", PERF_COUNT_SW_DUMMY), -1);
+	event_enable(staying);
 	attr.exclude_kernel = 1;
 	fd = open_in(MINE, attr, -1);
 	event_ioctl(fd, PERF_EVENT_IOC_REFRESH, 1);
@@ -333,6 +338,7 @@ static void at_limit(void)
 	check_fresh_readings("a sampler's limit");
 	leave_cgroups();
 	close(fd);
+	close(staying);
 }
 
 int main(int argc, char **argv)
