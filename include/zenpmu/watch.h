@@ -32,6 +32,8 @@ DECLARE_PER_CPU(struct zenpmu_watch, zenpmu_watches);
 
 void zenpmu_watch_start(void);
 void zenpmu_watch_stop(void);
+/* Looks for faults without waiting for the timer, and repairs them. */
+void zenpmu_watch_check_now(void);
 /* After the last event: checks for faults once more, and then stops. */
 void zenpmu_watch_finish(void);
 

@@ -1,7 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0
 /* CPU hotplug, system suspend and kexec. */
+#include <linux/cpu.h>
 #include <linux/cpuhotplug.h>
 #include <linux/reboot.h>
+#include <linux/workqueue.h>
 
 #include <zenpmu/compat.h>
 #include <zenpmu/joining.h>
@@ -23,12 +25,32 @@ static void zenpmu_power_leave(void *unused)
 	zenpmu_watch_clear_now();
 }
 
+static void zenpmu_power_check(void *unused)
+{
+	zenpmu_watch_check_now();
+}
+
+/*
+ * Until Linux 6.9 and its backports, the in-tree driver clears GLOBAL_CTL once a
+ * CPU is dead, by mistake on the CPU that has taken it down. That comes after
+ * every hotplug state that a module can have, so wait for the lock instead.
+ */
+static void zenpmu_power_check_survivors(struct work_struct *work)
+{
+	cpus_read_lock();
+	on_each_cpu(zenpmu_power_check, NULL, true);
+	cpus_read_unlock();
+}
+
+static DECLARE_WORK(survivors_work, zenpmu_power_check_survivors);
+
 static int zenpmu_power_cpu_offline(unsigned int cpu)
 {
 	local_irq_disable();
 	zenpmu_power_leave(NULL);
 	local_irq_enable();
 	zenpmu_joining_cpu_offline(cpu);
+	queue_work(system_highpri_wq, &survivors_work);
 	return 0;
 }
 
@@ -94,4 +116,5 @@ void zenpmu_power_exit(void)
 	unregister_reboot_notifier(&reboot_notifier);
 	unregister_syscore(&boot_cpu_syscore);
 	cpuhp_remove_state_nocalls(hotplug_state);
+	flush_work(&survivors_work);
 }

@@ -268,7 +268,7 @@ static void zenpmu_watch_repair(const char *cause)
 			  smp_processor_id(), cause);
 }
 
-void zenpmu_watch_finish(void)
+void zenpmu_watch_check_now(void)
 {
 	const char *cause = NULL;
 
@@ -277,6 +277,11 @@ void zenpmu_watch_finish(void)
 		cause = zenpmu_watch_find_fault(this_cpu_ptr(&zenpmu_cpus));
 	if (cause)
 		zenpmu_watch_repair(cause);
+}
+
+void zenpmu_watch_finish(void)
+{
+	zenpmu_watch_check_now();
 	zenpmu_watch_stop();
 }
 
