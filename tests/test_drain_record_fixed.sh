@@ -26,7 +26,7 @@ check_eq "four rings: each overflow is a sample" \
 	"$(ledger_delta accepted)" "${figure[samples]}"
 check_within "their weight is the jobs'" $((jobs * job_instructions)) \
 	"${figure[weight]}" 1%
-if kernel_at_least 6.12; then
+if perf_at_least 6.12; then
 	read_report
 	check_le "perf report has each process within 2 points, by name" \
 		2 "${figure[job_error]}"

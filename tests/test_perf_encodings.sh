@@ -5,10 +5,10 @@
 # also: 6.1 latest
 . "$(dirname "$0")/lib/driver.sh"
 
-# applies FROM-TO: is the running kernel in that range?
+# applies FROM-TO: is this perf in that range?
 applies() {
-	{ [[ $1 == -* ]] || kernel_at_least "${1%-*}"; } &&
-		{ [[ $1 == *- ]] || ! kernel_at_least "${1#*-}"; }
+	{ [[ $1 == -* ]] || perf_at_least "${1%-*}"; } &&
+		{ [[ $1 == *- ]] || ! perf_at_least "${1#*-}"; }
 }
 
 # has_fields NUMBER FIELD...: does that event of ${opened[@]} have them?

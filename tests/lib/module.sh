@@ -48,11 +48,11 @@ set_param() {
 	set_file "$PARAMETERS/$1" "$2"
 }
 
-# kernel_at_least MAJOR.MINOR
-kernel_at_least() {
+# perf_at_least MAJOR.MINOR: it need not be the kernel's version.
+perf_at_least() {
 	local major minor
 
-	IFS=.- read -r major minor _ </proc/sys/kernel/osrelease
+	IFS=' .-' read -r _ _ major minor _ <<<"$(perf --version)"
 	((major * 1000 + minor >= ${1%.*} * 1000 + ${1#*.}))
 }
 
