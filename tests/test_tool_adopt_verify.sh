@@ -32,7 +32,8 @@ test_samples() {
 	check_report "and by its receipt" 0 "$VERDICT" "complete receipt"
 	rm "$DATA.receipt"
 
-	record -e cpu-clock:k -- spin 50M
+	# Without one sample, nothing would tie the file to the ledger.
+	record -e cpu-clock:k -- sh -c 'spin 50M; head -c 8M /dev/zero >/dev/null'
 	check_report "the time that a clock excludes is not called unfinished" 0 \
 		"$VERDICT, .warnings[].code, .events[].coverage" \
 		"complete ledger null"

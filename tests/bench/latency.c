@@ -154,8 +154,6 @@ void work_latency(void)
 	uint64_t bytes = read_number(PARAMETERS, "backlog_kb") << 10, samples;
 	struct observer *at_reader, *at_ring;
 
-	/* The core throttles by ticks, which an idle CPU does not take. */
-	override_setting(SYSCTL "perf_event_max_sample_rate", INT_MAX / 2);
 	/* Its warning of a slow hrtimer would go out with interrupts off. */
 	override_setting(SYSCTL "printk", CONSOLE_ERRORS_ONLY);
 	recording_open();

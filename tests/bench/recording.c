@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 #include <err.h>
 #include <fcntl.h>
+#include <limits.h>
 #include <poll.h>
 #include <pthread.h>
 #include <semaphore.h>
@@ -191,6 +192,11 @@ void recording_open(void)
 {
 	struct perf_event_attr attr = recording_attr();
 
+	/*
+	 * The core throttles by ticks, which an idle CPU does not take. And it may
+	 * have lowered this rate during an earlier job.
+	 */
+	override_setting(SYSCTL "perf_event_max_sample_rate", INT_MAX / 2);
 	/* Neither driver may lengthen the period because its NMIs take long. */
 	override_setting(SYSCTL "perf_cpu_time_max_percent", 0);
 	output = open("/dev/null", O_WRONLY | O_CLOEXEC);
