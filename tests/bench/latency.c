@@ -12,7 +12,6 @@
  * waits for the ring's CPU, and so errs on the long side.
  */
 #include <err.h>
-#include <limits.h>
 #include <sys/param.h>
 #include <unistd.h>
 
