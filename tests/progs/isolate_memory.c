@@ -4,6 +4,7 @@
 #include <sched.h>
 #include <signal.h>
 #include <stdio.h>
+#include <string.h>
 #include <sys/param.h>
 #include <sys/prctl.h>
 #include <sys/wait.h>
@@ -41,7 +42,10 @@ static void many_rings(void)
 static void one_ring(void)
 {
 	struct sampler owner = stall_with_stacks(0);
+	/* Only the valid part of a stack takes memory, and its start is random. */
+	char depth[STACK_DUMP];
 
+	explicit_bzero(depth, sizeof(depth));
 	for (int i = 0; i < RINGS; i++) {
 		struct sampler sampler = sampler_open(event_attr(owner.fd), 0, -1, 1, 0);
 
