@@ -77,5 +77,5 @@ test_module_upgrade
 run_block_in_clone "$REMOVE_BLOCK" "$clone"
 check_step "the guide's uninstall succeeds" "$REMOVE_BLOCK" "zenpmu is removed"
 check_empty "nothing is left" "$(leftovers)"
-check_shown_outputs "$INSTALL_BLOCK" "$REMOVE_BLOCK"
+check_shown_outputs "$TMP"/{"$INSTALL_BLOCK","$REMOVE_BLOCK"}.text
 ktap_finish

@@ -9,6 +9,7 @@
 GUIDE_WORDS=4000
 
 # prose PAGE: the page without its fenced blocks.
+# shellcheck disable=SC2016 # a fence, not a command
 prose() {
 	sed '/^```/,/^```/d' "$1"
 }

@@ -131,5 +131,5 @@ for block in "${in_test_dkms[@]}"; do
 	rm -f "$block".*
 done
 check_every_block_ran
-check_shown_outputs
+check_shown_outputs "$TMP"/*.text
 ktap_finish

@@ -163,7 +163,7 @@ test_first_boot() {
 		"$(tr -d : <"$TMP/the-key-is-rejected-1.out" |
 			sed 's/^serial=//' | uniq -d | grep -Ec '^[0-9A-F]{16,}$')"
 	check_every_block_ran
-	check_shown_outputs
+	check_shown_outputs "$TMP"/*.text
 }
 
 test_upgrades() {

@@ -29,10 +29,15 @@ zenpmu_pmu_is_running(const struct perf_event *event)
 	return !(READ_ONCE(event->hw.state) & PERF_HES_STOPPED);
 }
 
-static __always_inline void zenpmu_pmu_update_userpage(struct perf_event *event)
+static __always_inline bool zenpmu_pmu_is_mapped(const struct perf_event *event)
 {
 	/* Only a hint: the core looks again, under RCU. */
-	if (unlikely(data_race(event->rb)))
+	return data_race(event->rb);
+}
+
+static __always_inline void zenpmu_pmu_update_userpage(struct perf_event *event)
+{
+	if (unlikely(zenpmu_pmu_is_mapped(event)))
 		perf_event_update_userpage(event);
 }
 
@@ -324,7 +329,7 @@ static void zenpmu_pmu_del(struct perf_event *event, int flags)
 {
 	if (zenpmu_pmu_is_debugged() ||
 	    unlikely(event == event->group_leader ||
-		     !zenpmu_pmu_was_read(event) || data_race(event->rb))) {
+		     !zenpmu_pmu_was_read(event) || zenpmu_pmu_is_mapped(event))) {
 		zenpmu_pmu_del_slow(event);
 		return;
 	}

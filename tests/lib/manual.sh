@@ -81,15 +81,14 @@ words() {
 		grep -Eo '\b[A-Za-z_]{2,}\b' | sort -u
 }
 
-# check_shown_outputs [BLOCK]...: what the page shows after a block must be a part
-# of what that block printed. By default this checks every block.
+# check_shown_outputs FILE...: what the page shows after a block, in NAME.text,
+# must be a part of what that block printed.
 check_shown_outputs() {
-	local shown=("$TMP"/*.text) text
+	local text
 
-	((!$#)) || shown=("${@/#/"$TMP/"}")
 
 	check_empty "each output on the page is that of its command" "$(
-		for text in "${shown[@]%.text}"; do
+		for text in "${@%.text}"; do
 			comm -23 <(words "$text.text") <(words "$text.out") |
 				sed "s/^/${text##*/}: /"
 		done 2>&1

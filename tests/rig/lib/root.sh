@@ -110,11 +110,11 @@ rig_base_root()
 # scripts would do, the tour needs only these steps.
 rig_make_tour_root()
 {
-	local packages=$1 root=$2
+	local list=$1 root=$2
 
 	rig_remove "$root" &&
 		rig_as_root mmdebstrap --mode=unshare --variant=extract \
-			--include="$packages" --aptopt='Acquire::Retries "3"' \
+			--include="$list" --aptopt='Acquire::Retries "3"' \
 			trixie "$root" || return
 	# shellcheck disable=SC2016 # for the inner shell
 	rig_enter --bind "$root" sh -ec '
@@ -135,12 +135,12 @@ rig_make_tour_root()
 # Linux 6.12 and Debian's QEMU, but no apt, and only the modules that boot it.
 rig_tour_root()
 {
-	local packages="$RIG_TOUR_PACKAGES ${RIG_TOUR_ROOT_PACKAGES[*]}"
+	local list="$RIG_TOUR_PACKAGES ${RIG_TOUR_ROOT_PACKAGES[*]}"
 
 	rig_need_host_tools
-	rig_cached "tour-$(rig_key "$packages")" \
+	rig_cached "tour-$(rig_key "$list")" \
 		"unpacking Linux 6.12, perf, QEMU and Redis (under a minute)" \
-		rig_make_tour_root "$packages"
+		rig_make_tour_root "$list"
 }
 
 # rig_add_backports ROOT
