@@ -22,7 +22,8 @@
 
 /*
  * A ring whose CPU runs a real-time task gets only a few passes in each tick.
- * The reader has other rings to see to, so it does not wait for that for long.
+ * The reader has other rings to see to, so it does not wait for that for long,
+ * and a real-time thread of its own does not wait at all.
  */
 #define MAX_RT_WAITS 8
 
@@ -97,7 +98,7 @@ static int zenpmu_resume_release(struct inode *inode, struct file *file)
 	       !fatal_signal_pending(current)) {
 		if (!slice.delays_rt_task)
 			cond_resched();
-		else if (rt_waits++ < MAX_RT_WAITS)
+		else if (current->prio >= MAX_RT_PRIO && rt_waits++ < MAX_RT_WAITS)
 			schedule_timeout_killable(1);
 		else
 			break;
@@ -115,19 +116,12 @@ static const struct file_operations zenpmu_resume_fops = {
 
 void zenpmu_resume_request(const struct zenpmu_timeslice *slice)
 {
-	unsigned long request = REQUESTED;
-	struct file *file;
+	struct file *file = xchg(&spare_file, NULL);
 
-	if (slice->delays_rt_task) {
-		/* It may be any thread of the reader, and must not be made to sleep. */
-		if (current->prio < MAX_RT_PRIO)
-			return;
-		request |= DELAYS_RT_TASK;
-	}
-	file = xchg(&spare_file, NULL);
 	if (!file)
 		return;
-	file->private_data = (void *)request;
+	file->private_data =
+		(void *)(REQUESTED | (slice->delays_rt_task ? DELAYS_RT_TASK : 0));
 	fput(file);
 }
 

@@ -171,7 +171,9 @@ static noinline void zenpmu_sampler_recover(struct perf_event *event)
 	struct zenpmu_event *ze = zenpmu_event(event);
 
 	if (ze->retry == ZENPMU_RETRY_WANTED) {
-		ze->retry = ZENPMU_RETRY_ARMED;
+		/* A late NMI may have taken the weight since the check looked. */
+		ze->retry = ze->unfinished >= event->hw.last_period ?
+				    ZENPMU_RETRY_ARMED : ZENPMU_RETRY_NONE;
 		return;
 	}
 	ze->retry = ZENPMU_RETRY_NONE;
