@@ -10,10 +10,11 @@
 . "$(dirname "$0")/lib/stall.sh"
 
 # record_stacks PMU PAGES STACK_BYTES: set $samples, and $stacks to those that
-# perf unwinds to main().
+# perf unwinds to main(). perf shares the workload's CPU, so without -r it would
+# stall now and then, and not at the same moments in the two runs.
 record_stacks() {
-	record_marked "$1" -m "$2" --call-graph "dwarf,$3" -c 1000000 --period -- \
-		spin 50500k
+	record_marked "$1" -r 1 -m "$2" --call-graph "dwarf,$3" -c 1000000 --period \
+		-- spin 50500k
 	read -r samples stacks < <(
 		perf script -i "$DATA" --no-inline --max-stack 3 -F comm,ip,sym \
 			2>/dev/null | awk '
