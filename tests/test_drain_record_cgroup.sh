@@ -28,7 +28,10 @@ check_survives() {
 	record_pool "$1" zenpmu "${@:2}"
 	check_eq "$1: perf succeeds, and nobody is killed" "0 0" "$? $(kills)" ||
 		bail "the service is gone"
-	diag "peak $(peak_kb) KiB, merged $(ledger_delta merged)"
+	diag "peak $(peak_kb) KiB, merged $(ledger_delta merged); dropped:" \
+		"$(ledger_delta dropped_ring_full) for the ring," \
+		"$(ledger_delta dropped_backlog_full) for the backlog," \
+		"$(ledger_delta dropped_unread) unread"
 	read_pool
 	check_pool_is_whole
 }
@@ -40,6 +43,8 @@ put "$CGROUP/memory.max" 128M || bail "cannot limit the cgroup"
 # A file in memory would be charged to the cgroup for good.
 DATA=/var/service.data
 at_exit rm -f "$DATA"
+# So would perf's own files, if no earlier test in this boot had read them.
+record_marked cpu "${STALLED[@]}" -- true
 start_pool 100 86
 load=(200000000 100000000)
 
