@@ -273,7 +273,7 @@ void zenpmu_watch_check_now(void)
 	const char *cause = NULL;
 
 	lockdep_assert_irqs_disabled();
-	if (__this_cpu_read(zenpmu_watches.running))
+	if (zenpmu_watch_is_running())
 		cause = zenpmu_watch_find_fault(this_cpu_ptr(&zenpmu_cpus));
 	if (cause)
 		zenpmu_watch_repair(cause);

@@ -9,13 +9,13 @@
 #include <unistd.h>
 
 #include "../progs/lib/child.h"
+#include "../progs/lib/partner.h"
 #include "recording.h"
 
 #define CGROUP_ROOT	"/sys/fs/cgroup"
 #define OPEN_SLICES	"grep state=open " BOOKS "events | grep -o 'slices=[0-9]*'"
 #define MUX_INTERVAL(pmu) "/sys/devices/" pmu "/perf_event_mux_interval_ms"
 
-static int ping[2], pong[2];
 static char *home_cgroup;
 static pid_t partner;
 static unsigned int found_interval_ms;
@@ -40,27 +40,8 @@ const int *open_groups(pid_t pid, int cpu)
 /* The partner is on our CPU, so each trip switches us out and in once. */
 static void round_trips(void)
 {
-	char byte = 0;
-
-	for (unsigned int i = 0; i < job.size; i++) {
-		if (write(ping[1], &byte, 1) != 1 ||
-		    read(pong[0], &byte, 1) != 1)
-			err(1, "the partner is gone");
-	}
-}
-
-static void start_partner(void)
-{
-	char byte;
-
-	if (pipe(ping) || pipe(pong))
-		err(1, "pipe");
-	partner = fork_follower();
-	if (partner)
-		return;
-	while (read(ping[0], &byte, 1) == 1 && write(pong[1], &byte, 1) == 1)
-		;
-	_exit(1);
+	for (unsigned int i = 0; i < job.size; i++)
+		round_trip();
 }
 
 /* Valid until the next call. */
@@ -157,7 +138,7 @@ static void switch_with_single_events(void)
 /* The size is in round trips. */
 void work_switch(void)
 {
-	start_partner();
+	partner = start_partner(fork_follower);
 	if (job.cgroups)
 		make_cgroups();
 	meter_baseline(round_trips);

@@ -86,7 +86,6 @@ words() {
 check_shown_outputs() {
 	local text
 
-
 	check_empty "each output on the page is that of its command" "$(
 		for text in "${@%.text}"; do
 			comm -23 <(words "$text.text") <(words "$text.out") |

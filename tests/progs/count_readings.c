@@ -11,6 +11,7 @@
 #include "lib/child.h"
 #include "lib/counting.h"
 #include "lib/model.h"
+#include "lib/partner.h"
 
 #define ROOT		"/sys/fs/cgroup"
 #define BOTH		ROOT "/zenpmu-readings"
@@ -21,7 +22,6 @@
 #define TRIPS		100
 #define TURN		1000000
 
-static int ping[2], pong[2];
 static pid_t partner;
 
 static void move_to(const char *cgroup, pid_t pid)
@@ -47,25 +47,9 @@ static void make_cgroups(void)
 		err(1, "making the cgroups");
 }
 
-/* It shares our CPU, so a round trip switches to it and back. */
-static void start_partner(void)
-{
-	char byte;
-
-	if (pipe(ping) || pipe(pong))
-		err(1, "pipe");
-	partner = xfork();
-	if (partner)
-		return;
-	close(ping[1]);
-	while (read(ping[0], &byte, 1) == 1 && write(pong[1], &byte, 1) == 1)
-		;
-	_exit(0);
-}
-
 static void enter_cgroups(void)
 {
-	start_partner();
+	partner = start_partner(xfork);
 	move_to(THEIRS, partner);
 	move_to(MINE, 0);
 }
@@ -74,14 +58,6 @@ static void leave_cgroups(void)
 {
 	stop_child(partner);
 	move_to(ROOT, 0);
-}
-
-static void round_trip(void)
-{
-	char byte = 0;
-
-	if (write(ping[1], &byte, 1) != 1 || read(pong[0], &byte, 1) != 1)
-		err(1, "the partner is gone");
 }
 
 static void round_trips(void)
@@ -155,7 +131,7 @@ static void equal_groups(void)
 	struct perf_event_attr attr = user_attr(EV_INSTRUCTIONS);
 	int fds[EQUAL_GROUPS][2];
 
-	start_partner();
+	partner = start_partner(xfork);
 	for (int i = 0; i < EQUAL_GROUPS; i++)
 		event_enable(group_open(&attr, 0, -1, fds[i], 2));
 	check_eq(2 * 2, accesses_of_a_trip(),
