@@ -82,7 +82,7 @@ stalled_record() {
 }
 
 test_advice() {
-	local ring backlog
+	local ring backlog dwarf=(-m 16 -c 1000000 --call-graph dwarf)
 
 	stay_on_one_cpu
 	set_param backlog_kb 32
@@ -100,6 +100,17 @@ test_advice() {
 	set_param backlog_kb $((backlog * 2 / 3))
 	stalled_record -m 2
 	check_ge "but not two thirds of it" 1 "$(report .events[0].ledger.merged)"
+
+	# It lies on the stack, so that each copy is whole in both recordings.
+	local -x padding
+	printf -v padding %8192s ""
+	set_param backlog_kb 256
+	stalled_record "${dwarf[@]}"
+	diag "$(report '.warnings[].message')"
+	set_param backlog_kb "$(report '.events[0].needed_backlog_kb')"
+	stalled_record "${dwarf[@]}"
+	check_report "the advice holds for DWARF stacks too" 0 \
+		.events[0].ledger.merged 0
 }
 
 # After a reboot, the ids of an old file are those of other events.
@@ -157,7 +168,7 @@ test_names() {
 }
 
 need_tool
-plan 21
+plan 22
 skip_kernel_symbols
 test_sound
 test_container

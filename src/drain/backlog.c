@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 /* A backlog's memory, and its totals. */
 #include <linux/random.h>
+#include <linux/sizes.h>
 #include <linux/slab.h>
 
 #include "account.h"
@@ -12,6 +13,8 @@
 #define MAX_TRIM_PAGES 32
 /* inject_sample makes up to 1,024 samples before any irq_work can run. */
 #define PAUSED_SPARE_PAGES 64
+/* Two ticks of 4 ms, if 8 KiB of stack come 16,000 times a second. */
+#define PAGES_UNTIL_POLL (SZ_1M / PAGE_SIZE)
 /* The backlog itself takes one page, which counts against the caps too. */
 #define OWN_PAGES 1
 
@@ -30,11 +33,25 @@ static unsigned long zenpmu_backlog_low_spare(struct zenpmu_ring *ring)
 	return DIV_ROUND_UP(2 * bytes, ZENPMU_PAGE_DATA);
 }
 
-/* Merging has to begin while producers still have some pages to go on with. */
+/*
+ * Merging has to begin while producers still have some pages to go on with.
+ * Each sample brings one pass, and that moves only three or four DWARF stacks.
+ * A compaction at this pace needs a quarter of the limit, or else enough to last
+ * until the poller comes.
+ */
 static unsigned long zenpmu_backlog_headroom(struct zenpmu_ring *ring,
-					     struct zenpmu_backlog *backlog)
+					     unsigned long limit)
 {
-	return max(backlog->limit / 8, zenpmu_backlog_low_spare(ring));
+	unsigned long pages = max(limit / 8, zenpmu_backlog_low_spare(ring));
+
+	if (READ_ONCE(ring->max_bytes) <= PAGE_SIZE)
+		return pages;
+	return max(pages, min(limit / 4, PAGES_UNTIL_POLL));
+}
+
+static bool zenpmu_backlog_can_merge(const struct zenpmu_backlog *backlog)
+{
+	return backlog->nr_mergeable > 1 && !backlog->grain.exhausted;
 }
 
 struct zenpmu_backlog *zenpmu_backlog_create(struct zenpmu_ring *ring)
@@ -67,10 +84,29 @@ struct zenpmu_backlog *zenpmu_backlog_create(struct zenpmu_ring *ring)
 	return backlog;
 }
 
-/* Reuses released pages as spare ones. Returns how many more are wanted. */
-static unsigned long zenpmu_backlog_refill(struct zenpmu_ring *ring,
-					   struct zenpmu_backlog *backlog)
+/*
+ * The limit can fall below what the queue holds: its cgroup fills up, or other
+ * rings stall too. Merging down to it takes many passes, and samples that found
+ * no page meanwhile would be dropped. So the queue may still grow a little, but
+ * never past what it was allowed before.
+ */
+static void zenpmu_backlog_set_limit(struct zenpmu_ring *ring,
+				     unsigned long limit)
 {
+	struct zenpmu_backlog *backlog = zenpmu_ring_backlog(ring);
+	struct zenpmu_queue *q = &backlog->queue;
+	unsigned long used = q->nr_pages - zenpmu_queue_spare_pages(q);
+	unsigned long ceiling =
+		zenpmu_backlog_can_merge(backlog) ? backlog->ceiling : 0;
+
+	ceiling = min(ceiling, used + zenpmu_backlog_headroom(ring, ceiling));
+	backlog->limit = limit;
+	backlog->ceiling = max(ceiling, limit);
+}
+
+unsigned long zenpmu_backlog_refill(struct zenpmu_ring *ring)
+{
+	struct zenpmu_backlog *backlog = zenpmu_ring_backlog(ring);
 	struct zenpmu_queue *q = &backlog->queue;
 	unsigned long low = ring->nr_paused ? PAUSED_SPARE_PAGES :
 					      zenpmu_backlog_low_spare(ring);
@@ -78,12 +114,12 @@ static unsigned long zenpmu_backlog_refill(struct zenpmu_ring *ring,
 
 	WRITE_ONCE(backlog->low_spare, low);
 	zenpmu_queue_release_front(q);
-	if (spare >= low || q->nr_pages >= backlog->limit)
+	if (spare >= low || q->nr_pages >= backlog->ceiling)
 		return 0;
 
 	/* A short stall gets little, and a long one few interruptions. */
 	wanted = low - spare + min(q->nr_pages, 16UL);
-	wanted = min(wanted, backlog->limit - q->nr_pages);
+	wanted = min(wanted, backlog->ceiling - q->nr_pages);
 	for (; wanted && q->released; wanted--)
 		zenpmu_queue_add_page(q, zenpmu_queue_take_released(q));
 	return wanted;
@@ -104,7 +140,7 @@ unsigned int zenpmu_backlog_grow(struct zenpmu_ring *ring)
 {
 	struct zenpmu_page *pages = NULL, *page;
 	struct zenpmu_backlog *backlog;
-	unsigned long wanted = 0, held, flags;
+	unsigned long wanted = 0, held, limit, flags;
 	unsigned int got;
 
 	raw_spin_lock_irqsave(&ring->lock, flags);
@@ -112,11 +148,10 @@ unsigned int zenpmu_backlog_grow(struct zenpmu_ring *ring)
 	if (backlog) {
 		held = OWN_PAGES + backlog->queue.nr_pages +
 		       backlog->queue.nr_released;
-		backlog->limit = max(zenpmu_quota_limit(ring->quota, held),
-				     OWN_PAGES + 1UL) -
-				 OWN_PAGES;
-		wanted = min_t(unsigned long,
-			       zenpmu_backlog_refill(ring, backlog),
+		limit = max(zenpmu_quota_limit(ring->quota, held),
+			    OWN_PAGES + 1UL);
+		zenpmu_backlog_set_limit(ring, limit - OWN_PAGES);
+		wanted = min_t(unsigned long, zenpmu_backlog_refill(ring),
 			       MAX_GROW_PAGES);
 	}
 	raw_spin_unlock_irqrestore(&ring->lock, flags);
@@ -134,14 +169,14 @@ unsigned int zenpmu_backlog_grow(struct zenpmu_ring *ring)
 	/* It may have been retired meanwhile, or grown by another CPU. */
 	raw_spin_lock_irqsave(&ring->lock, flags);
 	backlog = zenpmu_ring_backlog(ring);
-	while (backlog && pages && backlog->queue.nr_pages < backlog->limit) {
+	while (backlog && pages && backlog->queue.nr_pages < backlog->ceiling) {
 		page = pages;
 		pages = page->next;
 		zenpmu_queue_add_page(&backlog->queue, page);
 	}
 	/* What the host cannot give is a limit too, until the next try. */
 	if (backlog && got < wanted)
-		backlog->limit = backlog->queue.nr_pages;
+		backlog->limit = min(backlog->limit, backlog->queue.nr_pages);
 	raw_spin_unlock_irqrestore(&ring->lock, flags);
 
 	zenpmu_backlog_free_pages(ring->quota, pages);
@@ -263,8 +298,8 @@ u64 zenpmu_backlog_memory_target(struct zenpmu_ring *ring)
 {
 	struct zenpmu_backlog *backlog = zenpmu_ring_backlog(ring);
 	/* A compaction leaves part of a page unused at each end. */
-	long usable =
-		backlog->limit - zenpmu_backlog_headroom(ring, backlog) - 2;
+	long usable = backlog->limit -
+		      zenpmu_backlog_headroom(ring, backlog->limit) - 2;
 
 	return max_t(long, usable * 3, backlog->limit) * ZENPMU_PAGE_DATA / 4;
 }
@@ -273,19 +308,15 @@ void zenpmu_backlog_snapshot(struct zenpmu_ring *ring,
 			     struct zenpmu_snapshot *snapshot)
 {
 	struct zenpmu_backlog *backlog = zenpmu_ring_backlog(ring);
-	unsigned long headroom = zenpmu_backlog_headroom(ring, backlog);
+	unsigned long headroom = zenpmu_backlog_headroom(ring, backlog->limit);
 	struct zenpmu_queue *q = &backlog->queue;
 	struct zenpmu_entry *oldest = zenpmu_queue_oldest(q);
-
-	/* A compaction may just have released pages that a producer needs. */
-	zenpmu_backlog_refill(ring, backlog);
 
 	snapshot->waiting = backlog->record_bytes;
 	snapshot->at_risk = backlog->at_risk_bytes;
 	snapshot->oldest = oldest ? oldest->record_bytes : 0;
 	snapshot->check_due = backlog->check.due;
-	snapshot->can_merge = backlog->nr_mergeable > 1 &&
-			      !backlog->grain.exhausted;
+	snapshot->can_merge = zenpmu_backlog_can_merge(backlog);
 	snapshot->can_merge_at_risk = !backlog->at_risk_grain.exhausted;
 	snapshot->crowded =
 		q->nr_pages - zenpmu_queue_spare_pages(q) + headroom >

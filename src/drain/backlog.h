@@ -40,6 +40,7 @@ struct zenpmu_backlog {
 	struct zenpmu_queue queue;
 	struct zenpmu_quota *quota;
 	unsigned long limit;		/* on the queue's pages */
+	unsigned long ceiling;		/* the same, but it falls only as they do */
 
 	/* Hints for a producer, on when to have a pass run. */
 	unsigned long low_spare;	/* with fewer spare pages than this */
@@ -111,6 +112,8 @@ bool zenpmu_backlog_admit(struct zenpmu_backlog *backlog);
 /* The entry's overflows have been booked, or another entry has taken them. */
 void zenpmu_backlog_remove(struct zenpmu_backlog *backlog,
 			   struct zenpmu_entry *entry);
+/* Reuses released pages as spare ones. Returns how many more are wanted. */
+unsigned long zenpmu_backlog_refill(struct zenpmu_ring *ring);
 /* What merging for memory brings @memory_bytes down to. */
 u64 zenpmu_backlog_memory_target(struct zenpmu_ring *ring);
 /* Fills in what @snapshot says of the backlog. */

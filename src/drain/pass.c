@@ -228,6 +228,8 @@ static enum zenpmu_pass_result zenpmu_pass_act(struct zenpmu_pass *pass,
 			return ZENPMU_PASS_ELSEWHERE;
 		if (!zenpmu_action_run(work, action))
 			return ZENPMU_PASS_DONE;
+		/* It may have released pages that the next sample needs. */
+		zenpmu_backlog_refill(ring);
 	}
 	return ZENPMU_PASS_MORE;
 }

@@ -198,6 +198,38 @@ static void no_memory(void)
 	write_file("/sys/fs/cgroup/cgroup.procs", "0");
 }
 
+/*
+ * A cap falls when the cgroup's tasks take more memory, or other rings stall
+ * too. Samples go on coming while the backlog is merged down to it.
+ */
+static void falling_cap(void)
+{
+	const char *cgroup = join_test_cgroup(getpid());
+	struct stall stall = { .sampler = stall_with_stacks(12 << 20) };
+	struct sampler *sampler = &stall.sampler;
+	char path[128];
+
+	snprintf(path, sizeof(path), "%s/memory.high", cgroup);
+	check_range(12 << 20, backlog_size(), live("backlog_bytes"),
+		    "the backlog has grown while there was room");
+	for (uint64_t cap = 8 << 20; cap >= 1 << 20; cap /= 2) {
+		uint64_t others = read_number(cgroup, "memory.current") -
+				  live("backlog_bytes");
+
+		/* A ring may have two thirds of a quarter of what is free. */
+		if (!try_write(path, "%ju", (uintmax_t)(others + 6 * cap)))
+			err(1, "%s", path);
+		sampler_run(sampler, 1000 * UNTHROTTLED);
+		check(wait_until(1000, live("backlog_bytes") <= cap * 9 / 8),
+		      "it follows its cap down to %ju MiB", (uintmax_t)cap >> 20);
+	}
+	check(stall_is_refunded(&stall) && weight_is_whole(&stall) &&
+	      !sampler_books(sampler, "dropped"), "nothing is lost on the way");
+	write_file(path, "max");
+	sampler_close(sampler);
+	write_file("/sys/fs/cgroup/cgroup.procs", "0");
+}
+
 int main(int argc, char **argv)
 {
 	static const struct scenario scenarios[] = {
@@ -206,6 +238,7 @@ int main(int argc, char **argv)
 		{ "backlog_memory", backlog_memory },
 		{ "freed_at_unmap", freed_at_unmap },
 		{ "no_memory", no_memory },
+		{ "falling_cap", falling_cap },
 		{ "unprivileged_cap", unprivileged_cap },
 	};
 

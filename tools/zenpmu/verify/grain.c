@@ -44,14 +44,18 @@ static double needed_ring_bytes(const struct event *event, json_object *ledger)
 
 /*
  * The driver starts to merge when an eighth of the backlog is left, or room for
- * two samples. It also needs a few pages for itself, and a part of each page.
+ * two samples. With user stacks it is a quarter, up to 1 MiB. It also needs a
+ * few pages for itself, and a part of each page.
  */
 static double needed_backlog_kb(const struct event *event, json_object *ledger)
 {
 	double stall = get_real(ledger, "stall_memory");
-	double kb = ceil((stall * 5 / 4 + 2 * event->largest_sample) / 1024) +
-		    BACKLOG_OWN_KB;
+	double bytes = stall * 5 / 4 + 2 * event->largest_sample;
+	double kb;
 
+	if (event->attr.sample_type & PERF_SAMPLE_STACK_USER)
+		bytes += fmin(stall / 4, 1 << 20);
+	kb = ceil(bytes / 1024) + BACKLOG_OWN_KB;
 	if (get_count(ledger, "merge_causes") & ~MERGED_FOR_MEMORY)
 		return NAN;
 	return stall > 0 && kb <= BACKLOG_KB_MAX ? kb : NAN;
