@@ -78,6 +78,13 @@ test_stalls() {
 		$(($(ledger_delta period_emitted) / 200000)) \
 		"$(perf script -i "$TMP/expanded" -F period | grep -cw 200000)"
 
+	set_param backlog_kb 16
+	stalled_record $EVENT
+	tool verify --timeline "$DATA"
+	check_match "the stretches between few merged samples are not shown as live" \
+		'^-{4,14}r*m{45,}[r -]*$' "$(report '.timeline.cpus[0].cells')"
+
+	set_param backlog_kb 64
 	stalled_record zenpmu/instructions,steady/u
 	check_report "dropped samples are missing" 1 \
 		".verdict, .problems[0].code, .events[].ledger.dropped" \
@@ -110,7 +117,7 @@ test_cpu() {
 }
 
 need_tool
-plan 19
+plan 20
 skip_kernel_symbols
 stay_on_one_cpu
 test_formats

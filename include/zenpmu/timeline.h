@@ -61,4 +61,18 @@ static inline struct zenpmu_timeline zenpmu_timeline_with(struct zenpmu_timeline
 	return line;
 }
 
+/* The same for every time from @from to @to, which is no earlier. */
+static inline struct zenpmu_timeline
+zenpmu_timeline_with_span(struct zenpmu_timeline line, u64 from, u64 to)
+{
+	u64 first, last;
+
+	line = zenpmu_timeline_with(zenpmu_timeline_with(line, from), to);
+	first = (from >> line.shift) - line.first;
+	last = (to >> line.shift) - line.first;
+	if (first < last && last < ZENPMU_TIMELINE_BUCKETS)
+		line.bits |= (1ULL << last) - (1ULL << first);
+	return line;
+}
+
 #endif

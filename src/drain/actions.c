@@ -193,6 +193,25 @@ static void zenpmu_action_note_stall(struct zenpmu_backlog *backlog,
 }
 
 /*
+ * A merged sample stands for the stretches up to its two neighbours. No sample is
+ * left there, and unless they are marked too they would pass for live.
+ */
+static void zenpmu_action_note_time(struct zenpmu_backlog *backlog,
+				    struct zenpmu_stream_stats *stats, u64 time,
+				    bool merged)
+{
+	u64 before = backlog->replayed_time;
+
+	zenpmu_account_time(merged ? &stats->merged_at : &stats->replayed_at,
+			    time);
+	if ((merged || backlog->replayed_was_merged) && before && before < time)
+		stats->merged_at = zenpmu_timeline_with_span(stats->merged_at,
+							     before, time);
+	backlog->replayed_time = time;
+	backlog->replayed_was_merged = merged;
+}
+
+/*
  * perf record --aio leaves without emptying the ring. So once the reader has
  * come back, and its last read may be behind it, a replayed sample goes on
  * reading as lost until the tail has passed it. That takes the probe, which
@@ -289,10 +308,8 @@ static bool zenpmu_action_output(struct zenpmu_work *work,
 			atomic64_sub(request.lost, &ring->lost);
 		zenpmu_account_emitted(stream, sum, result.time);
 		zenpmu_ledger_add(ledger, ZENPMU_REPLAYED, 1);
-		zenpmu_account_time(sum.overflows > 1 ?
-					    &stream->config.stats->merged_at :
-					    &stream->config.stats->replayed_at,
-				    result.time);
+		zenpmu_action_note_time(backlog, stream->config.stats,
+					result.time, sum.overflows > 1);
 		if (unlikely(result.restamped))
 			zenpmu_ledger_add(ledger, ZENPMU_RESTAMPED, 1);
 		zenpmu_action_refund(work, stream, sum.overflows);

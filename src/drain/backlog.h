@@ -70,6 +70,9 @@ struct zenpmu_backlog {
 	 */
 	u64 nr_admitted, admitted_live_bytes, admitted_memory_bytes;
 	u64 peak_overflows;
+	/* The sample that this stall has replayed last. The time is 0 if none. */
+	u64 replayed_time;
+	bool replayed_was_merged;
 
 	struct llist_head closed_streams;	/* to be freed outside the lock */
 	struct rcu_work free_work;

@@ -266,6 +266,7 @@ static void zenpmu_pass_finish(struct zenpmu_pass *pass,
 	backlog->check.due = false;
 	backlog->has_read = false;
 	backlog->was_refused = false;
+	backlog->replayed_time = 0;
 }
 
 void zenpmu_pass_run(struct zenpmu_pass *pass)

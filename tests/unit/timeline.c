@@ -31,6 +31,26 @@ static void has_just_the_buckets_of_its_times(void)
 	}
 }
 
+static void a_span_has_no_hole(void)
+{
+	for (int trial = 0; trial < TRIALS; trial++) {
+		u64 other = any_magnitude(62), from = any_magnitude(62);
+		u64 to = from + any_magnitude(1 + any_below(62));
+		struct zenpmu_timeline line = {};
+
+		line = zenpmu_timeline_with(line, other);
+		line = zenpmu_timeline_with_span(line, from, to);
+		for (int i = 0; i < ZENPMU_TIMELINE_BUCKETS; i++) {
+			u64 bucket = line.first + i;
+			bool is_marked = bucket == other >> line.shift ||
+					 (bucket >= from >> line.shift &&
+					  bucket <= to >> line.shift);
+
+			expect((line.bits >> i & 1) == is_marked);
+		}
+	}
+}
+
 /* The sanitizers look for a shift that is too far. */
 static void a_torn_line_does_no_harm(void)
 {
@@ -40,7 +60,7 @@ static void a_torn_line_does_no_harm(void)
 		};
 		u64 time = any_magnitude(64);
 
-		line = zenpmu_timeline_with(line, time);
+		line = zenpmu_timeline_with_span(line, time - time / 4, time);
 		expect(line.bits >> ((time >> line.shift) - line.first) & 1);
 	}
 }
@@ -49,6 +69,7 @@ int main(void)
 {
 	static const struct property properties[] = {
 		{ "it has just the buckets of its times", has_just_the_buckets_of_its_times },
+		{ "a span has no hole", a_span_has_no_hole },
 		{ "a torn line does no harm", a_torn_line_does_no_harm },
 	};
 
