@@ -87,8 +87,8 @@ struct zenpmu_backlog *zenpmu_backlog_create(struct zenpmu_ring *ring)
 /*
  * The limit can fall below what the queue holds: its cgroup fills up, or other
  * rings stall too. Merging down to it takes many passes, and samples that found
- * no page meanwhile would be dropped. So the queue may still grow a little, but
- * never past what it was allowed before.
+ * no page meanwhile would be dropped. So while merging is to be expected, the
+ * queue may still grow a little, but never past what it was allowed before.
  */
 static void zenpmu_backlog_set_limit(struct zenpmu_ring *ring,
 				     unsigned long limit)
@@ -96,10 +96,12 @@ static void zenpmu_backlog_set_limit(struct zenpmu_ring *ring,
 	struct zenpmu_backlog *backlog = zenpmu_ring_backlog(ring);
 	struct zenpmu_queue *q = &backlog->queue;
 	unsigned long used = q->nr_pages - zenpmu_queue_spare_pages(q);
-	unsigned long ceiling =
-		zenpmu_backlog_can_merge(backlog) ? backlog->ceiling : 0;
+	unsigned long ceiling = 0;
 
-	ceiling = min(ceiling, used + zenpmu_backlog_headroom(ring, ceiling));
+	if (used > limit / 2 && zenpmu_backlog_can_merge(backlog) &&
+	    !backlog->was_refused)
+		ceiling = min(backlog->ceiling,
+			      used + zenpmu_backlog_headroom(ring, backlog->ceiling));
 	backlog->limit = limit;
 	backlog->ceiling = max(ceiling, limit);
 }

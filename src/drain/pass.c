@@ -207,6 +207,7 @@ static enum zenpmu_pass_result zenpmu_pass_act(struct zenpmu_pass *pass,
 {
 	struct zenpmu_ring *ring = pass->ring;
 	struct zenpmu_action action;
+	bool goes_on;
 
 	while (work->budget > 0) {
 		work->budget -= COST_DECISION;
@@ -226,10 +227,11 @@ static enum zenpmu_pass_result zenpmu_pass_act(struct zenpmu_pass *pass,
 		if (action.verb >= ZENPMU_REPLAY_ONE &&
 		    !zenpmu_pass_may_write(pass, held))
 			return ZENPMU_PASS_ELSEWHERE;
-		if (!zenpmu_action_run(work, action))
-			return ZENPMU_PASS_DONE;
+		goes_on = zenpmu_action_run(work, action);
 		/* It may have released pages that the next sample needs. */
 		zenpmu_backlog_refill(ring);
+		if (!goes_on)
+			return ZENPMU_PASS_DONE;
 	}
 	return ZENPMU_PASS_MORE;
 }

@@ -53,8 +53,10 @@ static double needed_backlog_kb(const struct event *event, json_object *ledger)
 	double bytes = stall * 5 / 4 + 2 * event->largest_sample;
 	double kb;
 
+	/* The file may have only stacks that were cut short. */
 	if (event->attr.sample_type & PERF_SAMPLE_STACK_USER)
-		bytes += fmin(stall / 4, 1 << 20);
+		bytes += fmax(fmin(stall / 4, 1 << 20),
+			      2.0 * event->attr.sample_stack_user);
 	kb = ceil(bytes / 1024) + BACKLOG_OWN_KB;
 	if (get_count(ledger, "merge_causes") & ~MERGED_FOR_MEMORY)
 		return NAN;
