@@ -10,8 +10,10 @@
 # The default ring holds 62 of these samples, and 46 fill three quarters of it.
 PAUSE_SAMPLES=54
 PAUSES=4
-# Some 5,000 samples: two recordings of one load agree within a point or two.
-RUN_PERIOD=50000
+# Some 5,000 samples: two recordings of one load agree within a point or two. It
+# is a prime, or the samples would meet only a few places of a loop whose length
+# shares a factor with it.
+RUN_PERIOD=49999
 
 exec {ask}<> <(:) {ack}<> <(:)
 
