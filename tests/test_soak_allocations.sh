@@ -14,7 +14,7 @@
 
 FAULTS=(/sys/kernel/debug/{failslab,fail_page_alloc})
 ALLOCATORS='(?!zenpmu)\w*(alloc|memdup|strdup|asprintf)\w*|__xa_insert'
-ALLOCATORS+='|\w*get_free_pages\w*'
+ALLOCATORS+='|\w*get_free_pages\w*|anon_inode_getfile'
 ALLOCATORS+='|perf_event_create_kernel_counter|tracepoint_probe_register'
 OUTCOMES='refused open|refused knob|dropped|whole'
 MODULES_START=0xffffffffa0000000
