@@ -22,8 +22,12 @@ struct zenpmu_hook zenpmu_hooks[ZENPMU_NR_HOOKS] = {
 
 static const struct zenpmu_hook_ops *hook_ops;
 
-/* Covers the callers that are inside a hook, and hold no module reference. */
-DEFINE_STATIC_SRCU(hook_srcu);
+/*
+ * Covers the callers that are inside a hook, and hold no module reference. It is
+ * set up together with @hook_ops. The module loader would do that for a static
+ * one, but warns if it finds no memory.
+ */
+static struct srcu_struct hook_srcu;
 
 /* The core sets event->pmu before it calls one of that PMU's callbacks. */
 static const struct zenpmu_hook *zenpmu_hook_of(const struct perf_event *event)
@@ -120,6 +124,8 @@ int zenpmu_hook_set_all(const struct zenpmu_hook_ops *ops,
 	enum zenpmu_hook_id id;
 	int err = -ENODEV;
 
+	if (!hook_ops && init_srcu_struct(&hook_srcu))
+		return -ENOMEM;
 	WRITE_ONCE(hook_ops, ops);
 	for (id = first; id < ZENPMU_NR_HOOKS; id++) {
 		struct zenpmu_hook *hook = &zenpmu_hooks[id];
@@ -190,6 +196,7 @@ void zenpmu_hook_exit(void)
 	synchronize_rcu_tasks();
 	synchronize_srcu(&hook_srcu);
 	synchronize_rcu_tasks();
+	cleanup_srcu_struct(&hook_srcu);
 }
 
 static const char *zenpmu_hook_state(const struct zenpmu_hook *hook)
