@@ -151,7 +151,8 @@ static bool outstays_leader(const struct pair *p)
 static bool needs_cpu(const struct pair *p)
 {
 	return p->attr->type == TRIAL_PMU &&
-	       (p->attr->branch_sample_type || outstays_leader(p));
+	       (p->attr->sample_type & PERF_SAMPLE_BRANCH_STACK ||
+		outstays_leader(p));
 }
 
 static bool explains_errno(const struct pair *p)
