@@ -10,6 +10,8 @@
 #include <linux/sched/task.h>
 #include <linux/slab.h>
 
+#include <zenpmu/params.h>
+
 #include "account.h"
 #include "active.h"
 #include "backlog.h"
@@ -55,11 +57,30 @@ static void zenpmu_attach_leave(struct zenpmu_stream *stream)
 	zenpmu_mapping_put(ring);
 }
 
+/*
+ * A producer asks for a backlog as the ring nears its mark. One that is found
+ * late may be full already, and then the next sample would find no memory.
+ */
+static void zenpmu_attach_provide(struct zenpmu_stream *stream,
+				  struct zenpmu_ring *ring)
+{
+	u32 max_bytes = zenpmu_stream_max_bytes(stream, stream->event);
+
+	if (!ring->can_wait || !stream->may_queue ||
+	    !READ_ONCE(zenpmu_params.backlog_kb) ||
+	    !zenpmu_backlog_is_needed(ring, zenpmu_ring_fill(ring), max_bytes))
+		return;
+	if (READ_ONCE(ring->max_bytes) < max_bytes)
+		WRITE_ONCE(ring->max_bytes, max_bytes);
+	zenpmu_poll_provide(ring);
+}
+
 static void zenpmu_attach_join(struct zenpmu_stream *stream,
 			       struct zenpmu_ring *ring)
 {
 	struct zenpmu_backlog *backlog;
 
+	zenpmu_attach_provide(stream, ring);
 	raw_spin_lock_irq(&ring->lock);
 	list_add_tail(&stream->ring_entry, &ring->streams);
 	WRITE_ONCE(stream->key.ring, ring);

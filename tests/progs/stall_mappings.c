@@ -227,10 +227,39 @@ static void churn(void)
 	}
 }
 
+/* As when the worker that looks for a ring is held up until that is full. */
+static void found_full(void)
+{
+	struct perf_event_attr attr = stall_attr("zenpmu", true), filler = attr;
+	struct sampler sampler;
+	int owner;
+
+	filler.type = PERF_TYPE_SOFTWARE;
+	filler.config = PERF_COUNT_SW_DUMMY;
+	filler.comm = 1;
+	owner = event_open(&filler, 0, -1, -1);
+	sampler = sampler_open(&attr, 0, -1, 1, 0);
+	sampler.ring = ring_map(owner, 1);
+	event_enable(owner);
+	overfill_with_renames();
+	event_disable(owner);
+
+	event_ioctl(sampler.fd, PERF_EVENT_IOC_SET_OUTPUT, owner);
+	sampler_run(&sampler, 0.1);
+	sampler_await_ring(&sampler, sampler.ring);
+	sampler_run(&sampler, 1);
+	check_eq(1, sampler_books(&sampler, "queued"), "the only sample waits");
+	check(wait_until(1000, sampler_collect(&sampler) == 1),
+	      "and arrives once the reader has made room");
+	sampler_close(&sampler);
+	close(owner);
+}
+
 int main(int argc, char **argv)
 {
 	static const struct scenario scenarios[] = {
 		{ "remap", remap },
+		{ "found_full", found_full },
 		{ "move", move },
 		{ "nonsense", nonsense },
 		{ "churn", churn },
