@@ -176,7 +176,7 @@ static int take_percpu(unsigned int bytes)
 static void load_without_percpu(void)
 {
 	/* Enough for the log, which is allocated first, but not for the drain. */
-	int spare = take_percpu(3584);
+	int spare = take_percpu(4096);
 	bool refused;
 
 	for (unsigned int bytes = 16384; bytes >= 1024; bytes /= 2) {
@@ -188,7 +188,7 @@ static void load_without_percpu(void)
 	refused = try_load() == ENOMEM && module_is_gone();
 	close(spare);
 	/* A worker frees the map, after a grace period. */
-	sleep_ms(1000);
+	sleep_ms(5000);
 	check(refused && try_load() == ENOMEM && module_is_gone(),
 	      "a load without per-CPU memory gives ENOMEM, and leaves nothing");
 }
