@@ -8,9 +8,11 @@
 . "$(dirname "$0")/lib/stall.sh"
 . "$(dirname "$0")/lib/adopt.sh"
 
-job_instructions=20000000
+# The debug kernel would do nothing but sample at the full rate.
+slowdown=$((1 + KERNEL_PERCENT))
+job_instructions=$((20000000 * slowdown))
 # A small ring, so that a short stall is many ringfuls.
-SMALL=(-m 8 -F 20000)
+SMALL=(-m 8 -F $((20000 / slowdown)))
 
 # check_kind NAME RATE PMU RECORD_OPTION...: five checks.
 check_kind() {
@@ -35,7 +37,7 @@ record_attached() {
 	job=$!
 	wait_until 5 is_stopped "$job"
 	background perf record -q -o "$DATA" -B -N --no-bpf-event -g \
-		"${SMALL[@]}" -p "$job"
+		-m 8 -F 20000 -p "$job"
 	perf=$!
 	stall "$perf"
 	kill -s CONT "$job"
@@ -52,6 +54,7 @@ check_kind "-a" 80 cpu -a
 check_kind "cpu-clock" 100 cpu-clock -e cpu-clock
 check_kind "perf's Zen name" 100 cpu -e ex_ret_instr
 
+job_instructions=20000000
 record_plain -m 8 -F 5000 -e cycles -e task-clock
 check_eq "two PMUs in one ring lose nothing" "cpu task-clock 0" \
 	"$(new_events pmu | sort -u | xargs) $(recorded_losses)"

@@ -22,6 +22,8 @@ record_losses() {
 test_rate_limit() {
 	local arguments=(-c 2000 -- spin 20M) due=10000
 
+	# The debug kernel is too slow to reach the usual limit.
+	((KERNEL_COST == 1)) || set_kernel_sample_rate $((100000 / KERNEL_COST))
 	record_losses cpu "${arguments[@]}"
 	check_ge "cpu writes THROTTLE records" 1 "$throttles"
 	record_losses zenpmu "${arguments[@]}"
@@ -53,6 +55,6 @@ test_full_backlog() {
 plan 8
 skip_kernel_symbols
 stay_on_one_cpu
-test_rate_limit
+scoped test_rate_limit
 test_full_backlog
 finish

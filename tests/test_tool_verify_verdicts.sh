@@ -60,9 +60,7 @@ check_throttled() {
 
 test_throttled() {
 	set_param max_sample_rate 8000
-	set_sysctl kernel.perf_cpu_time_max_percent 25
-	set_sysctl kernel.perf_event_max_sample_rate 8000
-	set_sysctl kernel.perf_cpu_time_max_percent 0
+	set_kernel_sample_rate 8000
 	check_throttled "a throttled recording with no periods misleads" $EVENT
 	live_settles 5
 	check_throttled "so does one made with cpu" instructions:u

@@ -106,7 +106,8 @@ check_stall_is_lost() {
 	switch_adopt none
 	record_plain "${@:3}"
 	read_plain "$2"
+	# On the debug kernel, starting the first job may fill a ring.
 	check_range "$1: without adoption, more than half is lost" \
-		0.1 50 "${figure[named]}"
+		"0.$((KERNEL_COST == 1))" 50 "${figure[named]}"
 	switch_adopt samples
 }

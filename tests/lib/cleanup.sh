@@ -62,6 +62,14 @@ set_sysctl() {
 	set_file "/proc/sys/${1//.//}" "$2"
 }
 
+# set_kernel_sample_rate RATE: it can be written only while the kernel is free to
+# lower it.
+set_kernel_sample_rate() {
+	set_sysctl kernel.perf_cpu_time_max_percent 25
+	set_sysctl kernel.perf_event_max_sample_rate "$1"
+	set_sysctl kernel.perf_cpu_time_max_percent 0
+}
+
 # stop PID [SIGNAL]: end a background process and return its status. A pid
 # that is no longer this shell's job may be a stranger's by now.
 stop() {

@@ -38,11 +38,8 @@ fuzz() {
 	load_module test_knobs=1 || bail "cannot load zenpmu"
 	set_sysctl kernel.perf_event_paranoid 0
 	set_sysctl kernel.nmi_watchdog 0
-	# The cpu driver's only guard against tiny periods is this rate. It can
-	# be written only while the kernel is free to lower it.
-	set_sysctl kernel.perf_cpu_time_max_percent 25
-	set_sysctl kernel.perf_event_max_sample_rate 4000
-	set_sysctl kernel.perf_cpu_time_max_percent 0
+	# The cpu driver's only guard against tiny periods is this rate.
+	set_kernel_sample_rate 4000
 	((!early_reloads)) || run_checks fuzz_driver 0 reload_cpus
 	for ((round = 1; round <= $1; round++)); do
 		fuzz_round "$round" "$2"

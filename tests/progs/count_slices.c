@@ -129,7 +129,7 @@ static void steady(void)
 		event_ioctl(rivals.first[0], PERF_EVENT_IOC_RESET, 0);
 	}
 	close_rivals(&rivals);
-	check_range(1, 1000000 * kernel_cost(),
+	check_range(1, 1000000 * kernel_cost() * (1 + KERNEL_PERCENT),
 		    event_field(rivals.id, "rate_variance_ppb"),
 		    "even work varies little, however it is reset");
 }
@@ -155,7 +155,7 @@ static void children(void)
 
 	for (int i = 0; i < 4; i++)
 		run_child(work);
-	check_range(12, 60, event_field(rivals.id, "slices"),
+	check_range(12, 60 + 8 * KERNEL_PERCENT, event_field(rivals.id, "slices"),
 		    "a child leaves its slices to the parent");
 	close_rivals(&rivals);
 }
