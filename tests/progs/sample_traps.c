@@ -47,7 +47,7 @@ static void check_traps(struct perf_event_attr attr, const char *name)
 	uint64_t plain = 0;
 
 	traps = 0;
-	sampler_run(&sampler, PERIODS + 0.5);
+	sampler_run(&sampler, (PERIODS + 0.5) * attr.sample_period / usual_period());
 	check_range(PERIODS, PERIODS * (1 + kernel_cost()), traps,
 		    "%s: a signal for each period", name);
 	while (sampler_next(&sampler, &sample))
@@ -62,6 +62,8 @@ static void periods(void)
 
 	check_traps(attr, "user-only");
 	attr.exclude_kernel = 0;
+	/* If a signal took a whole period, the thread would never get on. */
+	attr.sample_period *= kernel_cost();
 	check_traps(attr, "with the kernel");
 	check_eq(0, strays, "each has the event's sig_data");
 }
