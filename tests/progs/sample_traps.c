@@ -44,15 +44,23 @@ static void check_traps(struct perf_event_attr attr, const char *name)
 {
 	struct sampler sampler = sampler_on_self(&attr);
 	struct record sample;
-	uint64_t plain = 0;
+	uint64_t plain = 0, may_share = 0;
+	bool was_in_kernel = false;
 
 	traps = 0;
 	sampler_run(&sampler, (PERIODS + 0.5) * attr.sample_period / usual_period());
 	check_range(PERIODS, PERIODS * (1 + kernel_cost()), traps,
 		    "%s: a signal for each period", name);
-	while (sampler_next(&sampler, &sample))
+	while (sampler_next(&sampler, &sample)) {
+		bool in_kernel = (int64_t)sample.ip < 0;
+
 		plain += sample.size == SAMPLE_BYTES && sample.raw_size == 4;
-	check_eq(traps, plain, "%s: and an ordinary sample with each", name);
+		/* The core sends one signal for a stay in the kernel, however long. */
+		may_share += in_kernel && was_in_kernel;
+		was_in_kernel = in_kernel;
+	}
+	check_range(traps, traps + may_share, plain,
+		    "%s: and an ordinary sample with each", name);
 	sampler_close(&sampler);
 }
 
