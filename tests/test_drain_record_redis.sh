@@ -46,16 +46,27 @@ compare() {
 	diag "$1: $worst"
 }
 
-# count_records NAME: set $samples, $stacks and $losses.
+# count_records NAME: set $samples, $stacks, $unwound and $losses.
 count_records() {
-	read -r samples stacks losses < <(
+	stacks=$(in_root perf report -i "$1.data" --force -D 2>/dev/null |
+		grep -c 'ustack: size [1-9]')
+	read -r samples unwound losses < <(
 		in_root perf script -i "$1.data" --force --no-inline \
 			--show-lost-events -F pid,ip,sym 2>/dev/null | awk '
 			/PERF_RECORD_LOST/ { losses++; next }
 			/^ *[0-9]+ *$/ { samples++ }
-			$2 == "main" { stacks++ }
-			END { print samples + 0, stacks + 0, losses + 0 }')
-	diag "$1: $samples samples, $stacks reach main(), $losses LOST records"
+			$2 == "main" { unwound++ }
+			END { print samples + 0, unwound + 0, losses + 0 }')
+	diag "$1: $samples samples, $unwound reach main(), $losses LOST records"
+}
+
+# check_pauses NAME: two checks. From about one place in 2,000, perf cannot unwind
+# a whole stack, whichever driver has copied it.
+check_pauses() {
+	count_records "pauses-$1"
+	check_eq "$1: in the pauses, nothing is lost and each sample has a stack" \
+		"0 $samples" "$losses $stacks"
+	check_ge "$1: perf unwinds them to main()" $((samples - 4)) "$unwound"
 }
 
 record_in_guest() {
@@ -64,7 +75,7 @@ record_in_guest() {
 }
 
 use_kernel "$ZENPMU_KERNEL" "$PACKAGES"
-ktap_plan 10
+ktap_plan 13
 check "a guest makes the recordings, and its ledger is in order" record_in_guest &&
 	diag "$(grep '^# [a-z]' "$TMP/check.out")"
 
@@ -79,12 +90,8 @@ for mode in own borrow; do
 	check_le "$mode: each function above 5% is within 3 points" 3 "$error"
 done
 
-count_records pauses-cpu
-check_eq "in the pauses, cpu loses nothing and has every stack" "0 $samples" \
-	"$losses $stacks"
-check_ge "though they fill three quarters of its ring" $((4 * 48)) "$samples"
-for mode in own borrow; do
-	count_records pauses-$mode
-	check_eq "$mode: the same holds for zenpmu" "0 $samples" "$losses $stacks"
-done
+check_pauses cpu
+check_ge "the pauses fill three quarters of its ring" $((4 * 48)) "$samples"
+check_pauses own
+check_pauses borrow
 ktap_finish
