@@ -70,8 +70,7 @@ static void zenpmu_attach_provide(struct zenpmu_stream *stream,
 	    !READ_ONCE(zenpmu_params.backlog_kb) ||
 	    !zenpmu_backlog_is_needed(ring, zenpmu_ring_fill(ring), max_bytes))
 		return;
-	if (READ_ONCE(ring->max_bytes) < max_bytes)
-		WRITE_ONCE(ring->max_bytes, max_bytes);
+	zenpmu_ring_raise_max_bytes(ring, max_bytes);
 	zenpmu_poll_provide(ring);
 }
 

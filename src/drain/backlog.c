@@ -49,6 +49,13 @@ static unsigned long zenpmu_backlog_headroom(struct zenpmu_ring *ring,
 	return max(pages, min(limit / 4, PAGES_UNTIL_POLL));
 }
 
+static unsigned long
+zenpmu_backlog_used_pages(const struct zenpmu_backlog *backlog)
+{
+	return backlog->queue.nr_pages -
+	       zenpmu_queue_spare_pages(&backlog->queue);
+}
+
 static bool zenpmu_backlog_can_merge(const struct zenpmu_backlog *backlog)
 {
 	return backlog->nr_mergeable > 1 && !backlog->grain.exhausted;
@@ -94,8 +101,7 @@ static void zenpmu_backlog_set_limit(struct zenpmu_ring *ring,
 				     unsigned long limit)
 {
 	struct zenpmu_backlog *backlog = zenpmu_ring_backlog(ring);
-	struct zenpmu_queue *q = &backlog->queue;
-	unsigned long used = q->nr_pages - zenpmu_queue_spare_pages(q);
+	unsigned long used = zenpmu_backlog_used_pages(backlog);
 	unsigned long ceiling = 0;
 
 	if (used > limit / 2 && zenpmu_backlog_can_merge(backlog) &&
@@ -321,8 +327,7 @@ void zenpmu_backlog_snapshot(struct zenpmu_ring *ring,
 	snapshot->can_merge = zenpmu_backlog_can_merge(backlog);
 	snapshot->can_merge_at_risk = !backlog->at_risk_grain.exhausted;
 	snapshot->crowded =
-		q->nr_pages - zenpmu_queue_spare_pages(q) + headroom >
-		backlog->limit;
+		zenpmu_backlog_used_pages(backlog) + headroom > backlog->limit;
 	snapshot->over_target = backlog->memory_bytes >
 				zenpmu_backlog_memory_target(ring);
 	snapshot->has_gaps = q->has_gaps;

@@ -269,8 +269,7 @@ static noinline void zenpmu_overflow_slow(const struct zenpmu_overflow *o,
 		zenpmu_overflow_emit(o, true);
 		return;
 	}
-	if (READ_ONCE(ring->max_bytes) < max_bytes)
-		WRITE_ONCE(ring->max_bytes, max_bytes);
+	zenpmu_ring_raise_max_bytes(ring, max_bytes);
 
 	if (waiting || zenpmu_backlog_is_needed(ring, fill, max_bytes) ||
 	    zenpmu_stream_is_paused(o->stream)) {

@@ -81,6 +81,13 @@ static inline bool zenpmu_ring_is(const struct zenpmu_ring *ring,
 	return ring->key.rb == rb && zenpmu_ring_is_mapped(ring);
 }
 
+static inline void zenpmu_ring_raise_max_bytes(struct zenpmu_ring *ring,
+					       u32 bytes)
+{
+	if (READ_ONCE(ring->max_bytes) < bytes)
+		WRITE_ONCE(ring->max_bytes, bytes);
+}
+
 static inline u64 zenpmu_ring_head(const struct zenpmu_ring *ring)
 {
 	return READ_ONCE(ring->control->data_head);
