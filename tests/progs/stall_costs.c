@@ -164,19 +164,25 @@ static void unprivileged_cap(void)
 	check(ledger("merged") > merged, "the user's samples were merged to fit");
 }
 
+static void set_memory_high(const char *cgroup, uint64_t bytes)
+{
+	char path[128];
+
+	snprintf(path, sizeof(path), "%s/memory.high", cgroup);
+	if (!try_write(path, "%ju", (uintmax_t)bytes))
+		err(1, "%s", path);
+}
+
 /* The reader's cgroup has too little free for even the smallest backlog. */
 static void no_memory(void)
 {
 	const char *cgroup = join_test_cgroup(getpid());
 	struct sampler *sampler;
 	struct stall stall;
-	char path[128];
 
 	stall = stall_open(stall_attr("zenpmu", true), SCOPE_TASK);
 	sampler = &stall.sampler;
-	snprintf(path, sizeof(path), "%s/memory.high", cgroup);
-	if (!try_write(path, "%ju", (uintmax_t)read_number(cgroup, "memory.current") + 32768))
-		err(1, "%s", path);
+	set_memory_high(cgroup, read_number(cgroup, "memory.current") + 32768);
 
 	stall_run(&stall, run_phases, RINGFUL + 5);
 	stall_read(&stall);
@@ -193,7 +199,7 @@ static void no_memory(void)
 	stall_read(&stall);
 	check_eq(sampler_books(sampler, "dropped_ring_full") ?: -1ULL, sampler->seen.lost,
 		 "a longer stall is dropped, and reported in a LOST record");
-	write_file(path, "max");
+	set_memory_high(cgroup, INT64_MAX);
 	stall_close(&stall);
 	write_file("/sys/fs/cgroup/cgroup.procs", "0");
 }
@@ -207,9 +213,7 @@ static void falling_cap(void)
 	const char *cgroup = join_test_cgroup(getpid());
 	struct stall stall = { .sampler = stall_with_stacks(12 << 20) };
 	struct sampler *sampler = &stall.sampler;
-	char path[128];
 
-	snprintf(path, sizeof(path), "%s/memory.high", cgroup);
 	check_range(12 << 20, backlog_size(), live("backlog_bytes"),
 		    "the backlog has grown while there was room");
 	for (uint64_t cap = 8 << 20; cap >= 1 << 20; cap /= 2) {
@@ -217,15 +221,14 @@ static void falling_cap(void)
 				  live("backlog_bytes");
 
 		/* A ring may have two thirds of a quarter of what is free. */
-		if (!try_write(path, "%ju", (uintmax_t)(others + 6 * cap)))
-			err(1, "%s", path);
+		set_memory_high(cgroup, others + 6 * cap);
 		sampler_run(sampler, 1000 * UNTHROTTLED);
 		check(wait_until(1000, live("backlog_bytes") <= cap * 9 / 8),
 		      "it follows its cap down to %ju MiB", (uintmax_t)cap >> 20);
 	}
 	check(stall_is_refunded(&stall) && weight_is_whole(&stall) &&
 	      !sampler_books(sampler, "dropped"), "nothing is lost on the way");
-	write_file(path, "max");
+	set_memory_high(cgroup, INT64_MAX);
 	sampler_close(sampler);
 	write_file("/sys/fs/cgroup/cgroup.procs", "0");
 }
