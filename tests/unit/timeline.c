@@ -51,6 +51,11 @@ static void a_span_has_no_hole(void)
 	}
 }
 
+static bool has_time(struct zenpmu_timeline line, u64 time)
+{
+	return line.bits >> ((time >> line.shift) - line.first) & 1;
+}
+
 /* The sanitizers look for a shift that is too far. */
 static void a_torn_line_does_no_harm(void)
 {
@@ -60,8 +65,8 @@ static void a_torn_line_does_no_harm(void)
 		};
 		u64 time = any_magnitude(64);
 
-		line = zenpmu_timeline_with_span(line, time - time / 4, time);
-		expect(line.bits >> ((time >> line.shift) - line.first) & 1);
+		expect(has_time(zenpmu_timeline_with(line, time), time));
+		expect(has_time(zenpmu_timeline_with_span(line, time - time / 4, time), time));
 	}
 }
 
