@@ -15,14 +15,22 @@ bench() {
 	"$CHECKOUT/scripts/bench" "$@"
 }
 
-# query EXPRESSION: in Python, of the JSON's lines and the chart's bars.
+# query EXPRESSION [METRIC...]: in Python, of the JSON's lines, the rows that have
+# one of these metrics, and the chart's bars.
 query() {
-	python3 - "$TMP/bench.json" "$TMP/bench.svg" <<-END
+	python3 - "$TMP/bench.json" "$TMP/bench.svg" "${@:2}" <<-END
 		import json, sys, xml.dom.minidom
 		lines = json.load(open(sys.argv[1]))["lines"]
+		rows = [l for l in lines if l["metric"] in sys.argv[3:]]
 		bars = xml.dom.minidom.parse(sys.argv[2]).getElementsByTagName("rect")
 		print($1)
 	END
+}
+
+# targets_met METRIC...: how many are, and the figures of those that are not.
+targets_met() {
+	query '"%d of %d" % (sum(l["met"] for l in rows), len(rows)),
+		*(l for l in rows if not l["met"])' "$@"
 }
 
 # refusal ARGUMENT...: the last line of the complaint, and the status.
@@ -43,12 +51,9 @@ check_eq "every section has figures" "${sections[*]}" \
 check_eq "every target has a verdict" True \
 	"$(query 'all((l["target"] is None) == (l["met"] is None) for l in lines)')"
 check_eq "the targets for accesses, timers and wake-ups are met" "15 of 15" \
-	"$(query '"%d of %d" % (sum(met := [l["met"] for l in lines if l["metric"]
-		in ("accesses", "writes", "timers", "wakeups")]), len(met))')"
+	"$(targets_met accesses writes timers wakeups)"
 check_eq "so are the drain's for memory, a queued sample and waiting" "7 of 7" \
-	"$(query '"%d of %d" % (sum(met := [l["met"] for l in lines if l["metric"]
-		in ("backlog_bytes", "queued_ratio", "irqs_off", "reader_wait",
-		"ring_wait")]), len(met))')"
+	"$(targets_met backlog_bytes queued_ratio irqs_off reader_wait ring_wait)"
 check_eq "an adopted sample is within its target, on cpu and on cpu-clock" "True True" \
 	"$(query '*(l["met"] for l in lines if l["metric"] == "instructions"
 		and l["work"].startswith("One adopted"))')"

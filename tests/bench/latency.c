@@ -10,6 +10,11 @@
  * The rig's vCPUs share one clock. The counter leaves the other vCPU's
  * instructions out. The lateness includes them, as it should where the reader
  * waits for the ring's CPU, and so errs on the long side.
+ *
+ * The vCPUs also take turns, which have to be short here. A task would seem to
+ * wait while its vCPU does. And a timer interrupt that spans several turns looks
+ * hung to the kernel, which then puts the next one off: that would pass for a
+ * stretch with interrupts off.
  */
 #include <err.h>
 #include <sys/param.h>
@@ -19,12 +24,12 @@
 #include "recording.h"
 
 #define TIMER_NS	20000
+#define TURN_US		10
 #define SLEEP_NS	100000
 /* The timer's samples of a wait of more than half a second. */
 #define TIMER_PAGES	512
 /* Observers are slow to emulate, and miss the start of a stall of more. */
 #define SHORT_STALL	20000
-#define CONSOLE_ERRORS_ONLY 4
 
 struct observer {
 	pid_t pid;
@@ -153,20 +158,20 @@ void work_latency(void)
 	uint64_t bytes = read_number(PARAMETERS, "backlog_kb") << 10, samples;
 	struct observer *at_reader, *at_ring;
 
-	/* Its warning of a slow hrtimer would go out with interrupts off. */
-	override_setting(SYSCTL "printk", CONSOLE_ERRORS_ONLY);
 	recording_open();
 	samples = recording_samples_in(DEFAULT_PAGES * getpagesize() * 3 / 4 +
 				       bytes * job.size / 100);
 
 	if (samples > SHORT_STALL)
 		stall(samples);
+	model_set(MODEL_TURN_US, TURN_US);
 	at_reader = start_observer(READER_CPU);
 	at_ring = start_observer(RING_CPU);
 	if (samples <= SHORT_STALL)
 		stall(samples);
 	end_stall(bytes);
 	stop_observers(at_reader, at_ring);
+	model_set(MODEL_TURN_US, 0);
 
 	report({ "irqs_off", MAX(at_reader->longest_gap, at_ring->longest_gap) },
 	       { "reader_wait", at_reader->longest_wait },

@@ -80,6 +80,7 @@ enum model_setting {
 	MODEL_IBS,
 	MODEL_LBR,
 	MODEL_CONSTANT_TSC,
+	MODEL_TURN_US,
 	/* What no source settles. 0 is the likelier reading. */
 	MODEL_STATUS_BLOCKS,
 	MODEL_STOP_CANCELS,
@@ -163,6 +164,7 @@ model_setting_info(enum model_setting setting)
 		[MODEL_IBS] = { "ibs", 1 },
 		[MODEL_LBR] = { "lbr", 1 },
 		[MODEL_CONSTANT_TSC] = { "constant_tsc", 1 },
+		[MODEL_TURN_US] = { "turn_us", 1000000 },
 		[MODEL_STATUS_BLOCKS] = { "status_blocks", 1 },
 		[MODEL_STOP_CANCELS] = { "stop_cancels", 1 },
 		[MODEL_WRITE_RAISES] = { "write_raises", 1 },

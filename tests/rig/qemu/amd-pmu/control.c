@@ -91,6 +91,8 @@ static bool change_setting(enum model_setting setting, uint64_t value)
 
 	BQL_LOCK_GUARD();
 	qatomic_set(&pmu_settings[setting], value);
+	if (setting == MODEL_TURN_US)
+		turns_update();
 	return true;
 }
 

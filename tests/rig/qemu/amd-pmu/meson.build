@@ -11,5 +11,6 @@ i386_system_ss.add(files(
   'lbr.c',
   'registers.c',
   'state.c',
+  'turns.c',
   'wake.c',
 ))

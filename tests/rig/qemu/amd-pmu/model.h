@@ -227,6 +227,9 @@ void lbr_write(struct amd_pmu *pmu, uint32_t msr, uint64_t value);
 void lbr_update(struct amd_pmu *pmu);
 void lbr_freeze(struct amd_pmu *pmu);
 
+/* turns.c: call when MODEL_TURN_US has changed. */
+void turns_update(void);
+
 /* interrupt.c */
 void pmu_init_interrupts(struct amd_pmu *pmu);
 void pmu_send_interrupt(struct amd_pmu *pmu, unsigned int n);
