@@ -251,9 +251,22 @@ static __always_inline void zenpmu_counter_put(struct zenpmu_cpu *cpu,
 	c->recent = true;
 }
 
+void zenpmu_counter_load_odd_half(struct zenpmu_cpu *cpu,
+				  struct zenpmu_counter *c);
+
+/* Writes @raw to the hardware, such that the counter goes on from @value. */
+static __always_inline void zenpmu_counter_load(struct zenpmu_cpu *cpu,
+						struct zenpmu_counter *c,
+						u64 value, u64 raw)
+{
+	if (unlikely(zenpmu_regs_is_pair(c->key)))
+		zenpmu_counter_load_odd_half(cpu, c);
+	WRITE_ONCE(c->base, raw);
+	WRITE_ONCE(c->bias, value - raw);
+	zenpmu_regs_write_ctr(c->idx, raw & ZENPMU_COUNTER_MASK);
+}
+
 void zenpmu_counter_halt(struct zenpmu_cpu *cpu, struct zenpmu_counter *c);
-void zenpmu_counter_load(struct zenpmu_cpu *cpu, struct zenpmu_counter *c,
-			 u64 value, u64 raw);
 void zenpmu_counter_clear(struct zenpmu_cpu *cpu, struct zenpmu_counter *c);
 
 /* Any context. */

@@ -72,20 +72,14 @@ void zenpmu_counter_halt(struct zenpmu_cpu *cpu, struct zenpmu_counter *c)
 		zenpmu_counter_write_ctl(odd, 0);
 }
 
-/* Writes @raw to the hardware, such that the counter goes on from @value. */
-void zenpmu_counter_load(struct zenpmu_cpu *cpu, struct zenpmu_counter *c,
-			 u64 value, u64 raw)
+/* A pair overflows at 2^64, so this fills the bits that the odd half adds. */
+void zenpmu_counter_load_odd_half(struct zenpmu_cpu *cpu,
+				  struct zenpmu_counter *c)
 {
-	struct zenpmu_counter *odd = zenpmu_counter_odd_half(cpu, c);
+	struct zenpmu_counter *odd = cpu->slot[c->idx + 1];
 
-	if (odd) {
-		/* A pair overflows at 2^64: fill the bits that the odd adds. */
-		zenpmu_counter_write_ctl(odd, ZENPMU_CTL_MERGE);
-		zenpmu_regs_write_ctr(odd->idx, U16_MAX);
-	}
-	WRITE_ONCE(c->base, raw);
-	WRITE_ONCE(c->bias, value - raw);
-	zenpmu_regs_write_ctr(c->idx, raw & ZENPMU_COUNTER_MASK);
+	zenpmu_counter_write_ctl(odd, ZENPMU_CTL_MERGE);
+	zenpmu_regs_write_ctr(odd->idx, U16_MAX);
 }
 
 static void zenpmu_counter_drop_key(struct zenpmu_cpu *cpu,

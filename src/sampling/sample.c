@@ -59,8 +59,9 @@ static noinline bool zenpmu_sample_trap(struct perf_event *event, u64 weight,
 	return zenpmu_bpf_deliver(event, weight, regs);
 }
 
-static bool zenpmu_sample_deliver(struct perf_event *event, u64 weight,
-				  struct pt_regs *regs)
+static __always_inline bool zenpmu_sample_deliver(struct perf_event *event,
+						  u64 weight,
+						  struct pt_regs *regs)
 {
 	/* 256 bytes, and the core fills in what it uses. */
 	struct perf_sample_data data __uninitialized;
