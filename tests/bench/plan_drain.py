@@ -23,9 +23,9 @@ LINEAR = under_more(2)
 
 
 def _replay(kind: str, size: int, backlog_kb: int = DEFAULT_KB,
-            threads: int = 1) -> Job:
+            threads: int = 1, rounds: int = 1) -> Job:
     return Job("replay", f"{kind},size={size},backlog_kb={backlog_kb},"
-               f"threads={threads}")
+               f"threads={threads},rounds={rounds}")
 
 
 def costs(quick: bool) -> Iterator[Row]:
@@ -38,12 +38,14 @@ def costs(quick: bool) -> Iterator[Row]:
 
     yield Row("A sample emitted at once", "instructions",
               Job("sample", "events=1,size=1000,rounds=3"), at_most(1870))
+    # The kernel's own housekeeping can add a million instructions to a round,
+    # or to its baseline. That matters in the short ones, so they are repeated.
     yield Row("The same, of 2,000, with set-up", "instructions",
-              Job("brief", f"size=2000,rounds={1 if quick else 3}"), fewer(1.2))
+              Job("brief", f"size=2000,rounds={1 if quick else 9}"), fewer(1.2))
 
     for name, job in (
             ("16 frames", _replay(FRAMES, 5000 if quick else 20000)),
-            ("8 KiB of DWARF", _replay(DWARF, 800))):
+            ("8 KiB of DWARF", _replay(DWARF, 800, rounds=3))):
         work = f"A sample with {name}"
         yield Row(work, "live", job)
         yield Row(work, "queued", job, beside_cpu=False)
