@@ -81,11 +81,14 @@ static inline bool zenpmu_ring_is(const struct zenpmu_ring *ring,
 	return ring->key.rb == rb && zenpmu_ring_is_mapped(ring);
 }
 
+/* A producer's NMI and the worker that attaches a stream may both be here. */
 static inline void zenpmu_ring_raise_max_bytes(struct zenpmu_ring *ring,
 					       u32 bytes)
 {
-	if (READ_ONCE(ring->max_bytes) < bytes)
-		WRITE_ONCE(ring->max_bytes, bytes);
+	u32 old = READ_ONCE(ring->max_bytes);
+
+	while (old < bytes && !try_cmpxchg(&ring->max_bytes, &old, bytes))
+		;
 }
 
 static inline u64 zenpmu_ring_head(const struct zenpmu_ring *ring)
