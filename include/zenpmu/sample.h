@@ -20,11 +20,13 @@ static inline struct pt_regs *zenpmu_sample_regs(struct perf_event *event,
 }
 
 /*
- * Books an overflow of @weight events and sends it on its way. @regs is NULL
- * if no NMI has come with it. Returns false if the perf core cannot take it at
- * this moment, and the caller must pass its weight on to the next.
+ * Books an overflow of @weight events and sends it on its way. Returns false if
+ * the perf core cannot take it at this moment, and the caller must pass its
+ * weight on to the next.
  */
 bool zenpmu_sample_accept(struct perf_event *event, u64 weight,
 			  struct pt_regs *regs);
+/* The same for an overflow that no NMI has come with. */
+bool zenpmu_sample_accept_here(struct perf_event *event, u64 weight);
 
 #endif

@@ -65,7 +65,7 @@ static void zenpmu_knob_sched_inject_pending(struct perf_event *event)
 		if (!zenpmu_parent_is_own(zenpmu_event(event)->parent))
 			zenpmu_borrow_inject(event);
 		else
-			zenpmu_sample_accept(event, 0, NULL);
+			zenpmu_sample_accept_here(event, 0);
 	}
 }
 

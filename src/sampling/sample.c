@@ -59,9 +59,8 @@ static noinline bool zenpmu_sample_trap(struct perf_event *event, u64 weight,
 	return zenpmu_bpf_deliver(event, weight, regs);
 }
 
-static __always_inline bool zenpmu_sample_deliver(struct perf_event *event,
-						  u64 weight,
-						  struct pt_regs *regs)
+static bool zenpmu_sample_deliver(struct perf_event *event, u64 weight,
+				  struct pt_regs *regs)
 {
 	/* 256 bytes, and the core fills in what it uses. */
 	struct perf_sample_data data __uninitialized;
@@ -85,9 +84,17 @@ static __always_inline bool zenpmu_sample_deliver(struct perf_event *event,
 	return true;
 }
 
-/* Not inlined, to keep these registers off the NMI's stack. */
-static noinline bool zenpmu_sample_deliver_here(struct perf_event *event,
-						u64 weight)
+bool zenpmu_sample_accept(struct perf_event *event, u64 weight,
+			  struct pt_regs *regs)
+{
+	if (zenpmu_sample_deliver(event, weight, regs))
+		return true;
+	zenpmu_ledger_add(&zenpmu_event(event)->ledger, ZENPMU_ACCEPTED, 1);
+	zenpmu_ledger_add(&zenpmu_event(event)->ledger, ZENPMU_MERGED, 1);
+	return false;
+}
+
+bool zenpmu_sample_accept_here(struct perf_event *event, u64 weight)
 {
 	struct pt_regs *interrupted = in_hardirq() ? get_irq_regs() : NULL;
 	struct pt_regs here = {};
@@ -95,18 +102,5 @@ static noinline bool zenpmu_sample_deliver_here(struct perf_event *event,
 	zenpmu_ledger_add(&zenpmu_event(event)->ledger, ZENPMU_RECOVERED,
 			  !!weight);
 	perf_fetch_caller_regs(&here);
-	return zenpmu_sample_deliver(event, weight, interrupted ?: &here);
-}
-
-bool zenpmu_sample_accept(struct perf_event *event, u64 weight,
-			  struct pt_regs *regs)
-{
-	struct zenpmu_ledger *ledger = &zenpmu_event(event)->ledger;
-
-	if (likely(regs) ? zenpmu_sample_deliver(event, weight, regs) :
-			   zenpmu_sample_deliver_here(event, weight))
-		return true;
-	zenpmu_ledger_add(ledger, ZENPMU_ACCEPTED, 1);
-	zenpmu_ledger_add(ledger, ZENPMU_MERGED, 1);
-	return false;
+	return zenpmu_sample_accept(event, weight, interrupted ?: &here);
 }

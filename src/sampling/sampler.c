@@ -51,11 +51,15 @@ static __always_inline u64 zenpmu_sampler_take_weight(struct perf_event *event,
 	return weight;
 }
 
-/* Weight that the core could not take goes to the next overflow. */
+/*
+ * Weight that the core could not take goes to the next overflow. @regs is NULL
+ * if no NMI has come with this one.
+ */
 static bool zenpmu_sampler_accept(struct perf_event *event, u64 weight,
 				  struct pt_regs *regs)
 {
-	if (!weight || zenpmu_sample_accept(event, weight, regs))
+	if (!weight || (likely(regs) ? zenpmu_sample_accept(event, weight, regs) :
+				       zenpmu_sample_accept_here(event, weight)))
 		return true;
 	zenpmu_event(event)->unfinished += weight;
 	return false;
