@@ -6,12 +6,9 @@
  */
 #include <asm/tsc.h>
 
-#include <zenpmu/params.h>
 #include <zenpmu/parent.h>
 #include <zenpmu/throttle.h>
 
-/* The limits hold on average, with this much credit for a burst. */
-#define BURST_MS	4
 /*
  * A period that is lengthened for a limit (ze->stretch) grows by at most this
  * factor at each overflow. Otherwise one odd reading could make it so long that
@@ -26,9 +23,10 @@ DEFINE_PER_CPU(struct zenpmu_limiter, zenpmu_nmi_time);
  * starts from a period of 1 and takes many ticks to converge. So we also adjust
  * it at each overflow, as the core does for the in-tree driver.
  */
-static void zenpmu_throttle_tune_frequency(struct perf_event *event, u64 weight,
-					   u64 elapsed, u64 second)
+void zenpmu_throttle_tune_frequency(struct perf_event *event, u64 weight,
+				    u64 elapsed)
 {
+	u64 second = zenpmu_throttle_second();
 	u64 target;
 
 	/*
@@ -60,26 +58,12 @@ static u64 zenpmu_throttle_next_stretch(struct perf_event *event, u64 weight,
 	return stretch > event->hw.sample_period ? stretch : 0;
 }
 
-void zenpmu_throttle_pace(struct perf_event *event, u64 weight, u64 tsc)
+void zenpmu_throttle_stretch(struct perf_event *event, u64 weight, u64 elapsed,
+			     u64 wait)
 {
 	struct zenpmu_event *ze = zenpmu_event(event);
-	u64 elapsed = zenpmu_limiter_elapsed(&ze->rate, tsc);
-	u64 second = (u64)tsc_khz * MSEC_PER_SEC;
-	u64 burst = (u64)tsc_khz * BURST_MS;
-	u64 wait;
 
-	if (event->attr.freq)
-		zenpmu_throttle_tune_frequency(event, weight, elapsed, second);
-
-	zenpmu_limiter_charge(&ze->rate, tsc,
-			      second / READ_ONCE(zenpmu_params.max_sample_rate));
-	wait = max(zenpmu_limiter_wait(&ze->rate, burst),
-		   zenpmu_limiter_wait(this_cpu_ptr(&zenpmu_nmi_time), burst));
-	if (likely(!wait && !ze->stretch))
-		return;
-
-	ze->stretch =
-		zenpmu_throttle_next_stretch(event, weight, elapsed, wait);
+	ze->stretch = zenpmu_throttle_next_stretch(event, weight, elapsed, wait);
 	if (ze->stretch)
 		zenpmu_ledger_add(&ze->ledger, ZENPMU_THROTTLED, 1);
 }
