@@ -40,13 +40,13 @@ test_scaled() {
 	# shellcheck disable=SC2016 # for that shell
 	tool stat -a -e "$groups{r0c4,r0c5,r0c6}" -- bash -c '
 		exec 3<> <(:)
-		for cpu in 0 1 0 1; do spin -c $cpu 40M; read -t 0.05 -u 3; done; :'
+		for n in {1..24}; do spin -c $((n % 2)) 40M; read -t 0.05 -u 3; done; :'
 	check_report "a scaled count has a bar, and says what it rests on" 0 \
 		'.events[1] | .state, .slices > 20, .longest_gap_ns > 1e6' \
 		"scaled true true"
-	check_range "the bar is wide, as the bursts demand" 15 70 \
+	check_range "the bar is wide, as the bursts demand" 13 25 \
 		"$(report '.events[1] | 100 * .margin / .count')"
-	# A burst lasts many slices, so this is far more than chance needs.
+	# The bursts have about 120 slices between them, so chance makes some 3.4%.
 	check_within "the truth is near, and so inside the bar" \
 		"$(report '.events[0].count')" "$(report '.events[1].count')" 13%
 }
@@ -72,7 +72,7 @@ test_steady() {
 # It is longer than the 2^24 ns that a float holds exactly.
 test_long_gap() {
 	set_file "$PMU/perf_event_mux_interval_ms" 100
-	tool stat -e '{instructions,cycles,r0c1,r0c2},{r0c3,r0c4,r0c5}' -- spin 500M
+	tool stat -e '{instructions,cycles,r0c1,r0c2},{r0c3,r0c4,r0c5}' -- spin 1G
 	check_report "the longest gap is the driver's, to the nanosecond" 0 \
 		'.events[-1].longest_gap_ns | ., . > 2e7' \
 		"$(event_field "$(event_ids config=0xc5 | sort -n | tail -1)" longest_gap_ns) true"
