@@ -54,13 +54,14 @@ check_kind "-a" 80 cpu -a
 check_kind "cpu-clock" 100 cpu-clock -e cpu-clock
 check_kind "perf's Zen name" 100 cpu -e ex_ret_instr
 
-job_instructions=20000000
-record_plain -m 8 -F 5000 -e cycles -e task-clock
+# Fixed periods: while cpu tunes a frequency, its weights are some percent off.
+job_instructions=40000000
+record_plain -m 8 -c 400009 -P -e cycles -e task-clock
 check_eq "two PMUs in one ring lose nothing" "cpu task-clock 0" \
 	"$(new_events pmu | sort -u | xargs) $(recorded_losses)"
-check_within "the one has all of its weight" 160000 "$(weight_of cycles)" \
+check_within "the one has all of its weight" 320000 "$(weight_of cycles)" \
 	$((2 + 3 * KERNEL_COST))%
-check_within "and so has the other" 200000 "$(weight_of task-clock)" \
+check_within "and so has the other" 400000 "$(weight_of task-clock)" \
 	$((2 + 3 * KERNEL_COST))%
 check "zenpmu verify finds both in the ledger" zenpmu verify "$DATA"
 

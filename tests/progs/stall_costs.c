@@ -137,7 +137,7 @@ static void hoard(void)
 
 static void unprivileged_cap(void)
 {
-	uint64_t merged = ledger("merged"), held;
+	uint64_t merged = ledger("merged"), held, charged;
 	struct sampler of_root;
 	pid_t user = xfork();
 	const char *cgroup;
@@ -148,10 +148,12 @@ static void unprivileged_cap(void)
 	cgroup = join_test_cgroup(user);
 	step_child(user);
 
+	/* In this order, since merging may still be giving pages back. */
+	charged = read_number(cgroup, "memory.current");
 	held = live("backlog_bytes");
 	check_range(user_cap() / 2, user_cap(), held,
 		    "an ordinary user gets at most 4 MiB for each CPU");
-	check_range(held, held * 3 / 2, read_number(cgroup, "memory.current"),
+	check_range(held, held * 3 / 2, charged,
 		    "which is charged to the mapper's cgroup");
 
 	of_root = stall_with_stacks(user_cap() / 2);

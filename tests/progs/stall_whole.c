@@ -15,6 +15,7 @@
 #include "lib/books.h"
 #include "lib/check.h"
 #include "lib/counting.h"
+#include "lib/model.h"
 #include "lib/random.h"
 #include "lib/stall.h"
 
@@ -25,6 +26,8 @@
 			 ~(PERF_SAMPLE_AUX | PERF_SAMPLE_BRANCH_STACK))
 /* The one event's sample is taken this much before the other's, at most. */
 #define APART_NS	(100000 * kernel_cost())
+/* The other vCPU may have a turn between the two, on the same clock. */
+#define TURN_US		25
 
 static struct outcome {
 	uint64_t pairs, replayed, cut_stacks, unequal, missing, omitted;
@@ -215,6 +218,7 @@ int main(int argc, char **argv)
 	if (!rounds)
 		errx(2, "usage: stall_whole ROUNDS [branches]");
 	has_branches = argc > 2;
+	model_set(MODEL_TURN_US, TURN_US);
 	for (; round_number < rounds; round_number++) {
 		random_start(round_number);
 		run_round("zenpmu");
@@ -232,5 +236,6 @@ int main(int argc, char **argv)
 	run_round("cpu");
 	check(outcome.pairs && !outcome.unequal && outcome.missing,
 	      "on cpu the twins are equal too, but most are missing");
+	model_set(MODEL_TURN_US, 0);
 	return check_status();
 }
