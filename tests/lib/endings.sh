@@ -54,6 +54,10 @@ record_ending() {
 	live_settles 5
 	ledger_mark
 	rm -rf "$DATA" "$DATA".*
+	# A perf that was already ending has left its order unread.
+	while read -r -t 0 -u "$control"; do
+		read -r -u "$control" _
+	done
 	background run_perf "$1" "${@:3}"
 	read -r -t 60 -u "$from_workload" perf workload ||
 		bail "the jobs did not run: $(<"$TMP/record.err")"
@@ -114,6 +118,9 @@ check_reader() {
 	local options=("${@:2}" -g -m 8 -c 200000 --period) name=${*:2}
 
 	record_ending zenpmu "$1" "${options[@]}"
+	is_within $((jobs * job_instructions)) \
+		$(($(ledger_delta accepted) * 200000)) 2% ||
+		bail "$name: the events did not run through all of the jobs"
 	# In a stream, perf script prints no symbols for a PMU of a dynamic type.
 	if [[ $name == *"-o -"* ]]; then
 		read_report

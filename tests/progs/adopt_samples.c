@@ -151,10 +151,15 @@ static void without_ring(void)
 
 static void keeps_rdpmc(void)
 {
-	int fd = event_start(instructions_attr(), 0, -1);
-	struct ring *ring = ring_map(fd, 16);
+	struct perf_event_attr attr = instructions_attr();
+	struct ring *ring;
 	uint64_t before;
+	int fd;
 
+	/* An overflow between the two readings would reload the counter. */
+	attr.sample_period = INT32_MAX;
+	fd = event_start(attr, 0, -1);
+	ring = ring_map(fd, 16);
 	if (check(event_has(event_id(fd), "mode=adopt") &&
 		  ring->control->cap_user_rdpmc && ring->control->index,
 		  "an adopted sampler offers RDPMC")) {

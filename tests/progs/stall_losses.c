@@ -113,8 +113,10 @@ static void leaves_early(void)
 {
 	struct stall stall = stall_open(stall_attr("zenpmu", true), SCOPE_CPU);
 
-	stall_through(&stall, run_phases, RINGFUL * 3 / 2);
+	stall_run(&stall, run_phases, RINGFUL * 3 / 2);
+	/* The probe has to see the event being disabled. */
 	wait_until(PATIENCE_MS, live("probes"));
+	event_disable(stall.sampler.fd);
 	/* Only what is there now: a tick may replay more while we read. */
 	for (uint64_t n = ring_peek(stall.sampler.ring, stall.sampler.id).samples; n; n--)
 		stall_read_one(&stall);
