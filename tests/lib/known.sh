@@ -59,10 +59,16 @@ share_of_memory() {
 }
 
 # Each array is one cache line, and the first has the most hits on modified data.
+# The lines below those two are of perf and the kernel, and are left out here too.
 share_of_c2c() {
 	perf c2c report -i "$DATA" --stdio 2>/dev/null | awk '
 		/Shared Data Cache Line Table/ { in_table = 1 }
-		in_table && $1 == "0" { for (i = 2; $i !~ /%$/ && i < NF; i++); print $i + 0; exit }'
+		/Shared Cache Line Distribution/ { exit }
+		in_table && $1 ~ /^[01]$/ {
+			for (i = 2; $i !~ /%$/ && i < NF; i++);
+			share[$1] = $i + 0
+		}
+		END { if (share[0]) print 100 * share[0] / (share[0] + share[1]) }'
 }
 
 # The loads of the second loop are 8 of its 12.25 instructions: 19.6% of all.
