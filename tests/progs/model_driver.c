@@ -220,6 +220,8 @@ static void delivery(void)
 	bool v2 = model_get(MODEL_PMU) == MODEL_PMU_V2;
 	uint64_t nmis;
 
+	/* A task switch would re-arm the counter, and unmask LVTPC. */
+	outrank_other_tasks();
 	check_eq(20, sampled(MODEL_OVERFLOWS), "20 periods overflow 20 times");
 	check_eq(20, sampled(MODEL_NMIS), "each overflow raises one NMI");
 	check_range(29500, 30000, longest_lateness(MODEL_SKID, 30000),

@@ -228,6 +228,8 @@ static void inaccuracies(void)
 {
 	uint64_t smm = model_tally(MODEL_SMM, 0), start = now_ns(), count;
 
+	/* The SMI's length is drawn, and must not depend on earlier draws. */
+	model_set(MODEL_SEED, 1);
 	model_set(MODEL_SMI_LENGTH, 100 * WORK);
 	wrmsr(CTR(0), 0);
 	wrmsr(CTL(0), LOOP | EN);
@@ -364,6 +366,8 @@ int main(int argc, char **argv)
 	core = model_get(MODEL_PMU) >= MODEL_PMU_CORE;
 	v2 = model_get(MODEL_PMU) == MODEL_PMU_V2;
 	pin_to_cpu(0);
+	/* A raw counter would count a worker that came in between. */
+	outrank_other_tasks();
 	device = open("/dev/cpu/0/msr", O_RDWR);
 	if (device < 0)
 		err(1, "/dev/cpu/0/msr");
