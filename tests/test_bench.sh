@@ -46,6 +46,8 @@ sections=(cost sharing accuracy idle borrow adopt backlog scale memory
 ktap_plan 10
 bench --quick --json --chart "$TMP/bench.svg" "${sections[@]}" >"$TMP/bench.json"
 check_eq "it runs" 0 $?
+diag "$(query '*("%s %d" % (l["metric"], l["zenpmu"]["value"]) for l in rows)' \
+	irqs_off reader_wait ring_wait)"
 check_eq "every section has figures" "${sections[*]}" \
 	"$(query '*dict.fromkeys(l["section"] for l in lines if l["zenpmu"]["rounds"])')"
 check_eq "every target has a verdict" True \

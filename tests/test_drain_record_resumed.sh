@@ -8,7 +8,9 @@
 . "$(dirname "$0")/lib/stall.sh"
 . "$(dirname "$0")/lib/endings.sh"
 
-plan 18
+plan 21
 skip_kernel_symbols
 check_readers resumed -a
+diag "a task's events are disabled as the stall ends"
+check_reader resumed --control "fd:$control"
 finish

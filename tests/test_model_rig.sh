@@ -70,7 +70,7 @@ test_machines() {
 		"16 .*watchdog: Enabled" --smp 16 --parallel \
 		--append nmi_watchdog=1 'echo "$(nproc) "; dmesg'
 	check_run "the watchdog gets its NMIs" 0 "" --append nmi_watchdog=1 \
-		'echo 1 >/proc/sys/kernel/watchdog_thresh; spin 2G
+		'echo 1 >/proc/sys/kernel/watchdog_thresh; spin -c 0 2G
 		(($(model tally nmis)))'
 	check_run "the profile 'none' has no PMU" 0 "" --cpu none \
 		'[[ -d /sys/devices/software && ! -e /sys/devices/cpu ]]'
