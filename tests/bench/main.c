@@ -18,6 +18,8 @@
 #include "../progs/lib/child.h"
 #include "measure.h"
 
+#define PAGE_LIST_STEPS	64
+
 struct job job;
 
 static pthread_barrier_t *barrier;
@@ -170,6 +172,17 @@ static void run_on_cpus(const struct scenario *chosen)
 	pthread_barrier_destroy(barrier);
 }
 
+/*
+ * After many allocations, a worker shrinks each CPU's list of free pages by an
+ * eighth every second. That would add 350,000 instructions to some of a job's
+ * rounds, or to their baselines. Each refresh does one such step at once.
+ */
+static void shrink_page_lists(void)
+{
+	for (int i = 0; i < PAGE_LIST_STEPS; i++)
+		write_file("/proc/sys/vm/stat_refresh", "1");
+}
+
 static void run_job(unsigned int number, char *text)
 {
 	const struct scenario *chosen = find_work(strsep(&text, ","));
@@ -187,6 +200,7 @@ static void run_job(unsigned int number, char *text)
 	if (!live_settles())
 		errx(1, "another program is using zenpmu");
 	adoption_begin();
+	shrink_page_lists();
 	run_on_cpus(chosen);
 	adoption_end();
 }
