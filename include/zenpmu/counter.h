@@ -167,38 +167,7 @@ static __always_inline void zenpmu_counter_update_to(struct perf_event *event,
 	zenpmu_counter_credit(event, value - prev);
 }
 
-/*
- * c->ctl is set before the register. Once the register is written, a sampler
- * can overflow, and its NMI may halt it. Were the copy set afterwards, that NMI
- * would find 0 there and skip its write, and the counter would run on.
- */
-static __always_inline void zenpmu_counter_write_ctl(struct zenpmu_counter *c,
-						     u64 ctl)
-{
-	if (c->ctl == ctl)
-		return;
-	WRITE_ONCE(c->ctl, ctl);
-	zenpmu_regs_write_ctl(c->idx, ctl);
-}
-
-static __always_inline void zenpmu_counter_write_key(struct zenpmu_cpu *cpu,
-						     struct zenpmu_counter *c)
-{
-	c->programmed = true;
-	zenpmu_counter_write_ctl(c, c->key & ~cpu->ctl_strip);
-}
-
-void zenpmu_counter_program_pair(struct zenpmu_cpu *cpu,
-				 struct zenpmu_counter *c);
-
-static __always_inline void zenpmu_counter_program(struct zenpmu_cpu *cpu,
-						   struct zenpmu_counter *c)
-{
-	if (unlikely(zenpmu_regs_is_pair(c->key)))
-		zenpmu_counter_program_pair(cpu, c);
-	else
-		zenpmu_counter_write_key(cpu, c);
-}
+void zenpmu_counter_program(struct zenpmu_cpu *cpu, struct zenpmu_counter *c);
 
 static __always_inline void zenpmu_counter_run(struct zenpmu_cpu *cpu,
 					       struct zenpmu_counter *c)

@@ -13,6 +13,19 @@ static void zenpmu_counter_set_key(struct zenpmu_counter *c, u64 key)
 }
 
 /*
+ * c->ctl is set before the register. Once the register is written, a sampler
+ * can overflow, and its NMI may halt it. Were the copy set afterwards, that NMI
+ * would find 0 there and skip its write, and the counter would run on.
+ */
+static void zenpmu_counter_write_ctl(struct zenpmu_counter *c, u64 ctl)
+{
+	if (c->ctl == ctl)
+		return;
+	WRITE_ONCE(c->ctl, ctl);
+	zenpmu_regs_write_ctl(c->idx, ctl);
+}
+
+/*
  * An event that can add more than 15 a cycle takes a pair: an even counter, and
  * the odd one above it with the merge event. The odd one is programmed first
  * and cleared last, so that the even one never runs without it. Returns NULL if
@@ -24,12 +37,28 @@ zenpmu_counter_odd_half(struct zenpmu_cpu *cpu, const struct zenpmu_counter *c)
 	return zenpmu_regs_is_pair(c->key) ? cpu->slot[c->idx + 1] : NULL;
 }
 
-void zenpmu_counter_program_pair(struct zenpmu_cpu *cpu,
-				 struct zenpmu_counter *c)
+static __always_inline void zenpmu_counter_write_key(struct zenpmu_cpu *cpu,
+						     struct zenpmu_counter *c)
+{
+	c->programmed = true;
+	zenpmu_counter_write_ctl(c, c->key & ~cpu->ctl_strip);
+}
+
+/* Out of line, so that a rotation of single counters need not save registers. */
+static noinline void zenpmu_counter_program_pair(struct zenpmu_cpu *cpu,
+						 struct zenpmu_counter *c)
 {
 	zenpmu_counter_write_ctl(zenpmu_counter_odd_half(cpu, c),
 				 ZENPMU_CTL_MERGE);
 	zenpmu_counter_write_key(cpu, c);
+}
+
+void zenpmu_counter_program(struct zenpmu_cpu *cpu, struct zenpmu_counter *c)
+{
+	if (unlikely(zenpmu_regs_is_pair(c->key)))
+		zenpmu_counter_program_pair(cpu, c);
+	else
+		zenpmu_counter_write_key(cpu, c);
 }
 
 /* Stops the counter. It keeps its value and its key. */
