@@ -76,7 +76,7 @@ void zenpmu_counter_halt(struct zenpmu_cpu *cpu, struct zenpmu_counter *c)
 void zenpmu_counter_load_odd_half(struct zenpmu_cpu *cpu,
 				  struct zenpmu_counter *c)
 {
-	struct zenpmu_counter *odd = cpu->slot[c->idx + 1];
+	struct zenpmu_counter *odd = zenpmu_counter_odd_half(cpu, c);
 
 	zenpmu_counter_write_ctl(odd, ZENPMU_CTL_MERGE);
 	zenpmu_regs_write_ctr(odd->idx, U16_MAX);
